@@ -1,0 +1,1 @@
+"""Training for TensorFlow 1.x models on today's TensorFlow."""

@@ -1,0 +1,5 @@
+import sys
+
+from legacy_train.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,56 @@
+"""Picks the subcommand. Each is imported only when chosen, so that `--help` loads no TensorFlow."""
+
+import difflib
+import importlib
+import sys
+from collections.abc import Sequence
+
+from legacy_train.cli.errors import UsageError
+
+# Each names a module of this package that has `main(argv) -> int`.
+COMMANDS = {
+    "run": "Run an old script or module, unchanged, as `python` would",
+    "train": "Train and evaluate a model_fn in cycles, or a small ResNet if none is given",
+}
+
+
+def _usage() -> str:
+    rows = [f"  {name:<12}{summary}" for name, summary in COMMANDS.items()]
+    return "\n".join(
+        [
+            "usage: legacy-train [--version] COMMAND [ARGS...]",
+            "",
+            "Runs tf.estimator and tf.contrib projects on today's TensorFlow.",
+            "",
+            "commands:",
+            *rows,
+            "",
+            "`legacy-train COMMAND --help` describes one of them.",
+        ]
+    )
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words:
+        print(_usage(), file=sys.stderr)
+        return 2
+    command = words[0]
+    if command in ("-h", "--help"):
+        print(_usage())
+        return 0
+    if command == "--version":
+        from importlib.metadata import version
+
+        print("legacy-train", version("legacy-train"))
+        return 0
+    if command not in COMMANDS:
+        guess = difflib.get_close_matches(command, COMMANDS, n=1)
+        advice = f"Did you mean {guess[0]!r}?" if guess else f"The commands are: {', '.join(COMMANDS)}."
+        print(f"legacy-train: there is no command {command!r}. {advice}", file=sys.stderr)
+        return 2
+    try:
+        return importlib.import_module(f"legacy_train.cli.{command}").main(words[1:])
+    except UsageError as error:
+        print(f"legacy-train {command}: {error}", file=sys.stderr)
+        return 2

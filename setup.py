@@ -1,0 +1,31 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+setup(
+    name="legacy-train",
+    version="0.1.0",
+    description="Runs tf.estimator and tf.contrib projects unchanged on today's TensorFlow",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=["legacy_train*"]) + find_packages("compat"),
+    package_dir={"legacy_compat": "compat/legacy_compat"},
+    package_data={"": ["py.typed", "*.csv.gz", "*.txt"]},
+    install_requires=[
+        "tensorflow>=2.16",
+        "tf-keras>=2.16",
+        "absl-py>=1.0",
+        "numpy",
+        "rich>=13",
+        "six",  # old projects import it
+        "tensorboard",  # v2 summaries need it
+        "tf-slim==1.1.0",
+    ],
+    extras_require={
+        "test": ["pytest>=8", "pytest-xdist", "pandas"],
+        "lint": ["ruff", "mypy", "import-linter"],
+    },
+    entry_points={"console_scripts": ["legacy-train = legacy_train.cli.main:main"]},
+)
