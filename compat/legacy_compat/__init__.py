@@ -1,1 +1,6 @@
-"""The import layer."""
+"""Serves TensorFlow's old names to this process and its children. Importing this package changes nothing."""
+
+from legacy_compat._install import install, installed_mode
+from legacy_compat.unsupported import UnsupportedError
+
+__all__ = ["UnsupportedError", "install", "installed_mode"]

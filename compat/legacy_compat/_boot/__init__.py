@@ -1,0 +1,1 @@
+"""Goes on PYTHONPATH, so it holds nothing but `sitecustomize`."""

@@ -1,0 +1,17 @@
+"""The environment that carries the layer into another Python process."""
+
+import os
+
+MODE_VARIABLE = "LEGACY_TRAIN_TF"
+_BOOT_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "_boot")
+
+
+def environment(tf: int) -> dict[str, str]:
+    """The variables to add to this process's own, so that a Python started with them installs the layer."""
+    current = os.environ.get("PYTHONPATH")
+    others = [entry for entry in current.split(os.pathsep) if entry != _BOOT_FOLDER] if current else []
+    return {
+        MODE_VARIABLE: str(tf),
+        "PYTHONPATH": os.pathsep.join([_BOOT_FOLDER, *others]),
+        "TF_USE_LEGACY_KERAS": "1",
+    }

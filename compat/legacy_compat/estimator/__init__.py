@@ -1,0 +1,1 @@
+"""What only the old paths to tf.estimator need. `moves/estimator.py` says under which names it appears."""

@@ -1,0 +1,124 @@
+"""Modules whose members come from the tables, each on first use."""
+
+import importlib
+import importlib.util
+from types import ModuleType
+from typing import Any
+
+from legacy_compat.tables import Table, Unsupported
+from legacy_compat.unsupported import stand_in
+
+ABSENT: Any = object()
+
+
+def resolve(target: str) -> Any:
+    """The object that "module" or "module:attribute.path" names."""
+    module, _, path = target.partition(":")
+    try:
+        found = importlib.import_module(module)
+        for attribute in filter(None, path.split(".")):
+            found = getattr(found, attribute)
+    except AttributeError as error:
+        # As an AttributeError, `hasattr` and `from ... import` would hide the fault.
+        raise ImportError(f"legacy-train could not load {target}: {error}") from error
+    return found
+
+
+def member_or_submodule(owner: Any, name: str) -> Any:
+    found = getattr(owner, name, ABSENT)
+    if found is ABSENT and isinstance(owner, ModuleType) and getattr(owner, "__path__", None):
+        submodule = f"{owner.__name__}.{name}"
+        if importlib.util.find_spec(submodule) is not None:
+            return importlib.import_module(submodule)
+    return found
+
+
+def look_up(table: Table, module: str, name: str) -> Any:
+    """The member that the tables give an old module, or ABSENT."""
+    if name.startswith("__") and f"{module}.{name}" not in table.names:
+        return ABSENT
+    old_name = f"{module}.{name}"
+    target = table.names.get(old_name)
+    if isinstance(target, str):
+        return resolve(target)
+    if target is None and old_name in table.children:
+        return importlib.import_module(old_name)
+    for source in table.sources(module):
+        found = ABSENT if target else member_or_submodule(resolve(source), name)
+        if found is not ABSENT:
+            return found
+    unsupported = target or table.unsupported(old_name)
+    if isinstance(unsupported, Unsupported) and (target or not name.startswith("_")):
+        return stand_in(old_name, unsupported.reason)
+    return ABSENT
+
+
+def not_there(old_name: str) -> str:
+    return (
+        f"legacy-train does not provide {old_name}. If the old TensorFlow had that name, it has not been brought "
+        "back yet; docs/coverage.md lists what has."
+    )
+
+
+class OldModule(ModuleType):
+    """A module that today's TensorFlow lacks altogether."""
+
+    def __init__(self, name: str, table: Table) -> None:
+        super().__init__(name)
+        self.__table = table
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            return [member for member in dir(self) if not member.startswith("_")]
+        found = look_up(self.__table, self.__name__, name)
+        if found is ABSENT:
+            raise AttributeError(not_there(f"{self.__name__}.{name}"))
+        vars(self)[name] = found
+        return found
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Importing `ops.arg_scope` the module must not hide `ops.arg_scope` the function.
+        old_name = f"{self.__name__}.{name}"
+        if not (isinstance(value, OldModule) and value.__name__ == old_name and old_name in self.__table.names):
+            super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        names = {*vars(self), *self.__table.children.get(self.__name__, ())}
+        for source in map(resolve, self.__table.sources(self.__name__)):
+            names.update(getattr(source, "__all__", None) or dir(source))
+        return sorted(names)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return importlib.import_module, (self.__name__,)
+
+
+def extend(module: ModuleType, old_name: str, table: Table) -> None:
+    """Gives a module that still exists the members that the tables list for it."""
+    # TensorFlow wraps its v1 modules, and asks the wrapped one for what it lacks.
+    namespace = vars(vars(module).get("_tfmw_wrapped_module", module))
+    own_getattr = namespace.get("__getattr__")
+    own_dir = namespace.get("__dir__", namespace.keys)
+    listed = table.children[old_name]
+
+    def module_getattr(name: str) -> Any:
+        found = look_up(table, old_name, name)
+        if found is not ABSENT:
+            setattr(module, name, found)
+            return found
+        if own_getattr is not None:
+            return own_getattr(name)
+        message = f"module {old_name!r} has no attribute {name!r}"
+        if old_name == "tensorflow" and name == "contrib":
+            message += ". TensorFlow 2 had none: use `legacy-train run --tf 1`."
+        elif not name.startswith("_"):
+            message += f". {not_there(f'{old_name}.{name}')}"
+        raise AttributeError(message)
+
+    for name in listed & namespace.keys():
+        target = table.names.get(f"{old_name}.{name}")
+        if isinstance(target, str):
+            setattr(module, name, resolve(target))
+    namespace["__getattr__"] = module_getattr
+    # Tools that walk `dir(tensorflow.python...)` must not load what is listed, so only public modules show it.
+    if not old_name.startswith("tensorflow.python"):
+        namespace["__dir__"] = lambda: sorted({*own_dir(), *listed})

@@ -1,0 +1,85 @@
+"""`legacy-train run`: becomes a plain `python` whose environment installs the import layer."""
+
+import os
+import subprocess
+import sys
+
+from legacy_compat import children, versions
+from legacy_train.cli.errors import UsageError
+
+_USAGE = """\
+usage: legacy-train run [--tf 1|2] [PYTHON OPTIONS] (SCRIPT | -m MODULE | -c CODE | -) [ARGS...]
+
+Runs a program as `python` would, with the old TensorFlow's names. Child processes get them too.
+
+options:
+  --tf 1    TensorFlow 1.15: graph mode, tf.Session, tf.layers, tf.estimator, tf.contrib (the default)
+  --tf 2    TensorFlow 2.15: eager mode, tf.estimator, Keras 2
+
+Python's own options, such as -u, -W and -X, go before the program. All that follows it is the program's."""
+
+_PLAIN_OPTIONS = "bBdiOPqRsuvx"
+_OPTIONS_THAT_SKIP_THE_LAYER = "EIS"
+
+
+def _mode(value: str | None) -> int:
+    if value not in ("1", "2"):
+        raise UsageError(f"--tf takes 1 or 2{'' if value is None else f', not {value!r}'}.")
+    return int(value)
+
+
+def _read_python_option(word: str, rest: list[str]) -> tuple[list[str], bool]:
+    """Takes one word of short options and its value. Returns them, and whether they name the program."""
+    for position, letter in enumerate(word[1:], start=2):
+        if letter in "cmWX":
+            if word[position:]:
+                return [word], letter in "cm"
+            if not rest:
+                raise UsageError(f"-{letter} needs a value.")
+            return [word, rest.pop(0)], letter in "cm"
+        if letter in _OPTIONS_THAT_SKIP_THE_LAYER:
+            raise UsageError(f"Python's -{letter} would skip the import layer. Call legacy_compat.install() instead.")
+        if letter not in _PLAIN_OPTIONS:
+            raise UsageError(f"there is no option {word}. The program's own flags go after its name.")
+    return [word], False
+
+
+def _parse(argv: list[str]) -> tuple[int, list[str]] | None:
+    """The mode and Python's arguments, or None if help was asked for."""
+    tf, options, rest = 1, [], list(argv)
+    while rest:
+        word = rest.pop(0)
+        if word in ("-h", "--help"):
+            return None
+        if word == "--tf":
+            tf = _mode(rest.pop(0) if rest else None)
+        elif word.startswith("--tf="):
+            tf = _mode(word.partition("=")[2])
+        elif word.startswith("-") and word not in ("-", "--"):
+            words, is_program = _read_python_option(word, rest)
+            options += words
+            if is_program:
+                return tf, options + rest
+        else:
+            script = rest[0] if word == "--" and rest else word
+            if script != "-" and not os.path.exists(script):
+                raise UsageError(f"there is no file {script!r}.")
+            return tf, [*options, word, *rest]
+    raise UsageError("name a script, or a module with -m. See `legacy-train run --help`.")
+
+
+def main(argv: list[str]) -> int:
+    parsed = _parse(argv)
+    if parsed is None:
+        print(_USAGE)
+        return 0
+    tf, arguments = parsed
+    try:
+        versions.check()
+    except ImportError as error:
+        raise UsageError(str(error)) from None
+    command = [sys.executable, *arguments]
+    environment = {**os.environ, **children.environment(tf)}
+    if os.name == "nt":  # Its exec returns to the shell at once.
+        return subprocess.call(command, env=environment)
+    os.execve(sys.executable, command, environment)
