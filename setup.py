@@ -24,8 +24,11 @@ setup(
         "tf-slim==1.1.0",
     ],
     extras_require={
-        "test": ["pytest>=8", "pytest-xdist", "pandas"],
+        "test": ["pytest>=8", "pytest-xdist", "pandas", "pyyaml"],
         "lint": ["ruff", "mypy", "import-linter"],
     },
-    entry_points={"console_scripts": ["legacy-train = legacy_train.cli.main:main"]},
+    entry_points={
+        "console_scripts": ["legacy-train = legacy_train.cli.main:main"],
+        "pytest11": ["legacy_train = legacy_compat.pytest_plugin"],
+    },
 )

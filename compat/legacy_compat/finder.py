@@ -14,13 +14,8 @@ _OLD_ROOTS = ("tensorflow", "tensorflow_core", "tensorflow_estimator", "keras")
 # Folders of the wheel, as opposed to namespaces of the API.
 _ON_DISK = ("python", "core", "compiler", "tools", "lite", "dtensor", "security", "tsl", "_api")
 # A stale second copy of Keras, whose classes are not tf-keras's. The tables serve these names instead.
-STALE = (
-    "tensorflow.python.keras",
-    *(
-        f"tensorflow.python.layers.{name}"
-        for name in ["base", "convolutional", "core", "layers", "normalization", "pooling"]
-    ),
-)
+_STALE_LAYERS = ("base", "convolutional", "core", "layers", "normalization", "pooling")
+STALE = ("tensorflow.python.keras", *(f"tensorflow.python.layers.{name}" for name in _STALE_LAYERS))
 
 
 class _Loader:
@@ -40,7 +35,7 @@ class _Loader:
             vars(module).update(__spec__=placeholder.__spec__, __path__=[], __package__=name)
 
 
-def _spec(name: str, produce: Callable[[], ModuleType], origin: str | None = None) -> ModuleSpec:
+def alias_spec(name: str, produce: Callable[[], ModuleType], origin: str | None = None) -> ModuleSpec:
     loader: Any = _Loader(produce)
     return ModuleSpec(name, loader, origin=origin, is_package=True)
 
@@ -84,7 +79,7 @@ class OldNameFinder:
             return importlib.import_module(name)
 
         on_disk = hooks.find_with_others(self, name, path)
-        spec = _spec(name, tensorflow_first, on_disk.origin if on_disk else None)
+        spec = alias_spec(name, tensorflow_first, on_disk.origin if on_disk else None)
         spec.submodule_search_locations = on_disk.submodule_search_locations if on_disk else []
         return spec
 
@@ -103,16 +98,16 @@ class OldNameFinder:
         if found is None and in_api and parent is not None and not served_parent:
             found = vars(parent).get(child)
         if isinstance(found, ModuleType):
-            return _spec(name, lambda: found)
+            return alias_spec(name, lambda: found)
         if name in table.children or table.unsupported(name):
             replaced = served_parent or renamed_parent or parent is None or name in STALE
             if not replaced and PathFinder.find_spec(name, path):
                 return None  # It still exists, and is extended once it has loaded.
-            return _spec(name, lambda: old_modules.OldModule(name, table))
+            return alias_spec(name, lambda: old_modules.OldModule(name, table))
         if served_parent or renamed_parent:
             found = old_modules.member_or_submodule(parent, child)
             if isinstance(found, ModuleType):
-                return _spec(name, lambda: found)
+                return alias_spec(name, lambda: found)
         if served_parent:
             # With no `name`, so that `from parent import child` shows this message and not Python's own.
             raise ModuleNotFoundError(old_modules.not_there(name))

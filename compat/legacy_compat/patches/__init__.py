@@ -1,13 +1,27 @@
 """Behaviour that is put back. Each file has one `apply`, and says why it is needed."""
 
+import functools
 import importlib
 
 from legacy_compat import hooks
 
+_AT_ONCE = ("old_protobuf", "removed_modules")
 # The module whose import calls for a patch -> the patch. Its `apply` gets that module.
-_ON_IMPORT: dict[str, str] = {}
+_ON_IMPORT = {
+    **dict.fromkeys(("base64", "collections", "fractions", "threading", "time"), "stdlib_aliases"),
+    "inspect": "getargspec",
+    "numpy": "numpy_aliases",
+    "random": "random_arguments",
+    "unittest": "unittest_aliases",
+    "yaml": "yaml_load",
+}
 # Patches of TensorFlow and tf-keras -> the modes that get them.
-_OF_TENSORFLOW = {"built_with_cuda": (1, 2)}
+_OF_TENSORFLOW = {
+    "built_with_cuda": (1, 2),
+    "keras_methods": (1,),
+    "keras_rnn_names": (1,),
+    "restore_rnn_names": (1, 2),
+}
 
 
 def _apply(patch: str, *args: object) -> None:
@@ -15,8 +29,10 @@ def _apply(patch: str, *args: object) -> None:
 
 
 def apply_to_python() -> None:
+    for patch in _AT_ONCE:
+        _apply(patch)
     for module, patch in _ON_IMPORT.items():
-        hooks.after_import(module, lambda loaded, patch=patch: _apply(patch, loaded))  # type: ignore[misc]
+        hooks.after_import(module, functools.partial(_apply, patch))
 
 
 def apply_to_tensorflow(tf: int) -> None:

@@ -1,0 +1,164 @@
+"""Names under `tensorflow.python` that moved, and the public names of 1.15 that `compat.v1` has lost."""
+
+from legacy_compat.tables import Names, Unsupported, members, modules
+
+_PY = "tensorflow.python"
+_V1 = "tensorflow.compat.v1"
+_OURS = "legacy_compat.restored.internals"
+
+# Module that lost members -> the module that has them now -> those members.
+_MOVED_MEMBERS = {
+    "data.ops.dataset_ops": {
+        "data.ops.options": "Options AutotuneAlgorithm",
+        "data.ops.cache_op": "CacheDataset",
+        "data.ops.concatenate_op": "ConcatenateDataset=_ConcatenateDataset",
+        "data.ops.filter_op": "FilterDataset=_FilterDataset",
+        "data.ops.flat_map_op": "FlatMapDataset=_FlatMapDataset",
+        "data.ops.from_tensor_slices_op": "TensorSliceDataset=_TensorSliceDataset",
+        "data.ops.from_tensors_op": "TensorDataset=_TensorDataset",
+        "data.ops.map_op": "MapDataset=_MapDataset ParallelMapDataset=_ParallelMapDataset",
+        "data.ops.padded_batch_op": "PaddedBatchDataset=_PaddedBatchDataset",
+        "data.ops.range_op": "RangeDataset=_RangeDataset",
+        "data.ops.skip_op": "SkipDataset=_SkipDataset",
+        "data.ops.take_op": "TakeDataset=_TakeDataset",
+        "data.ops.zip_op": "ZipDataset=_ZipDataset",
+    },
+    "data.ops.iterator_ops": {"data.ops.iterator_ops": "IteratorV2=OwnedIterator EagerIterator=OwnedIterator"},
+    "distribute.distribute_lib": {"distribute.distribute_utils": "get_loss_reduction"},
+    "distribute.parameter_server_strategy": {
+        "distribute.parameter_server_strategy": "ParameterServerStrategy=ParameterServerStrategyV1"
+    },
+    "distribute.values": {
+        "distribute.distribute_utils": "is_distributed_variable regroup select_replica value_container",
+        "distribute.ps_values": "AggregatingVariable",
+    },
+    "eager.context": {"eager.context": "VirtualDeviceConfiguration=LogicalDeviceConfiguration"},
+    "eager.function": {"eager.polymorphic_function.polymorphic_function": "Function"},
+    "eager.tape": {"eager.record": "stop_recording record_operation could_possibly_record"},
+    "feature_column.feature_column_v2": {"feature_column.feature_column_v2_types": "FeatureColumn"},
+    "framework.graph_util_impl": {"framework.convert_to_constants": "convert_variables_to_constants"},
+    "framework.ops": {
+        "framework.tensor": "Tensor enable_tensor_equality disable_tensor_equality",
+        "framework.tensor_conversion": "convert_to_tensor_v2",
+        "framework.tensor_conversion_registry": "register_tensor_conversion_function",
+        "framework.stack": "default_session",
+        "framework.indexed_slices": """IndexedSlices IndexedSlicesValue convert_to_tensor_or_indexed_slices
+            convert_n_to_tensor_or_indexed_slices internal_convert_to_tensor_or_indexed_slices
+            internal_convert_n_to_tensor_or_indexed_slices""",
+    },
+    "framework.tensor_util": {"ops.shape_util": "shape_tensor maybe_set_static_shape"},
+    "ops.array_ops": {"ops.array_ops_stack": "stack unstack"},
+    "ops.control_flow_ops": {
+        "ops.cond": "cond cond_for_tf_v2",
+        "ops.control_flow_assert": "Assert",
+        "ops.control_flow_case": "case case_v2",
+        "ops.control_flow_switch_case": "switch_case",
+        "ops.while_loop": "while_loop while_loop_v2",
+    },
+    "ops.control_flow_v2_toggles": {
+        "ops.control_flow_util_v2": "output_all_intermediates=set_output_all_intermediates"
+    },
+    "ops.gradients_util": {"eager.backprop_util": "IsTrainable"},
+    "ops.math_ops": {"ops.special_math_ops": "bessel_i0e bessel_i1e", "ops.bincount_ops": "bincount_v1"},
+    "ops.nn": {"ops.rnn": "dynamic_rnn static_rnn raw_rnn bidirectional_dynamic_rnn static_state_saving_rnn"},
+    "ops.nn_impl": {"ops.nn_impl_distribute": "compute_average_loss scale_regularization_loss"},
+    "ops.random_ops": {"ops.random_crop_ops": "random_crop"},
+    "ops.standard_ops": {"ops.array_ops_stack": "stack unstack", "ops.random_crop_ops": "random_crop"},
+    "ops.variable_scope": {
+        "ops.resource_variables_toggle": "enable_resource_variables resource_variables_enabled disable_resource_variables",
+        "ops.ref_variable": "default_variable_creator",
+    },
+    "ops.variables": {"ops.variable_v1": "VariableV1 is_variable_initialized", "ops.ref_variable": "RefVariable"},
+    "pywrap_tensorflow": {"training.py_checkpoint_reader": "NewCheckpointReader CheckpointReader"},
+    "saved_model.utils_impl": {
+        "saved_model.path_helpers": """get_or_create_variables_dir get_variables_dir get_variables_path
+            get_or_create_assets_dir get_assets_dir"""
+    },
+    "util.nest": {"util.nest": "is_sequence=is_nested"},
+}
+_MOVED_MODULES = {
+    "data.experimental.ops.distribute_options": "data.ops.options",
+    "data.experimental.ops.optimization_options": "data.ops.options",
+    "data.experimental.ops.threading_options": "data.ops.options",
+    "distribute.all_reduce": "distribute.v1.all_reduce",
+    "distribute.distribution_strategy_context": "distribute.distribute_lib",
+    "training.distribution_strategy_context": "distribute.distribute_lib",
+    "training.distribute": "distribute.distribute_lib",
+    "training.saving.functional_saver": "checkpoint.functional_saver",
+    "training.tracking.base": "trackable.base",
+    "training.tracking.data_structures": "trackable.data_structures",
+    "training.tracking.graph_view": "checkpoint.graph_view",
+    "training.tracking.layer_utils": "trackable.layer_utils",
+    "training.tracking.python_state": "trackable.python_state",
+    "training.tracking.util": "checkpoint.checkpoint",
+    "training.training_ops": "ops.gen_training_ops",
+    "training.gen_training_ops": "ops.gen_training_ops",
+}
+_DATASET_STATS = Unsupported("tf.data no longer gathers these statistics. Use the TensorFlow Profiler.")
+_LITE_HINTS = Unsupported("The converter now fuses Keras's LSTM without hints. Use tf.keras.layers.LSTM.")
+_TPU_EMBEDDING = Unsupported("It needs TPU hardware. Use tf.feature_column.embedding_column with a plain optimizer.")
+
+
+def _lost_from_v1(tensorflow: str) -> Names:
+    return {
+        f"{tensorflow}.config.experimental_list_devices": f"{_OURS}:list_devices",
+        f"{tensorflow}.data.experimental.MapVectorizationOptions": Unsupported(
+            "That optimisation was removed. Batch before you map."
+        ),
+        **members(
+            f"{tensorflow}.data.experimental",
+            _DATASET_STATS,
+            "StatsAggregator StatsOptions bytes_produced_stats latency_stats",
+        ),
+        **members(f"{tensorflow}.lite.experimental.nn", _LITE_HINTS, "TFLiteLSTMCell TfLiteRNNCell dynamic_rnn"),
+        f"{tensorflow}.lite.experimental.get_potentially_supported_ops": Unsupported(
+            "It listed the operations of a converter that was removed. Convert the model to see what it refuses."
+        ),
+        **members(
+            f"{tensorflow}.tpu.experimental",
+            _TPU_EMBEDDING,
+            "AdagradParameters AdamParameters StochasticGradientDescentParameters",
+        ),
+    }
+
+
+NAMES: Names = {
+    **{
+        name: target
+        for old, homes in _MOVED_MEMBERS.items()
+        for home, names in homes.items()
+        for name, target in members(f"{_PY}.{old}", f"{_PY}.{home}", names).items()
+    },
+    **{f"{_PY}.{old}": f"{_PY}.{new}" for old, new in _MOVED_MODULES.items()},
+    **modules(f"{_PY}.training.tracking", "tracking", f"{_PY}.trackable.autotrackable", f"{_PY}.trackable.resource"),
+    **members(f"{_PY}.ops.losses.loss_reduction", "tensorflow.compat.v2:keras.losses", "ReductionV2=Reduction"),
+    **members(f"{_PY}.eager.context", _OURS, "list_devices"),
+    **members(f"{_PY}.eager.function", _OURS, "defun"),
+    **members(f"{_PY}.framework.common_shapes", _OURS, "unknown_shape=unknown_output_shapes"),
+    **members(f"{_PY}.framework.op_def_registry", _OURS, "get_registered_ops"),
+    **members(f"{_PY}.framework.ops", _OURS, "RegisterShape"),
+    **members(f"{_PY}.framework.tensor_shape", _OURS, "scalar=scalar_shape vector=vector_shape matrix=matrix_shape"),
+    **{
+        f"{module}.CheckpointInputPipelineHook": "legacy_compat.restored.input_checkpoint:CheckpointInputPipelineHook"
+        for module in (
+            "tensorflow.data.experimental",
+            f"{_V1}.data.experimental",
+            f"{_PY}.data.experimental.ops.iterator_ops",
+        )
+    },
+}
+NAMES_TF1: Names = {
+    **_lost_from_v1("tensorflow"),
+    **_lost_from_v1(_V1),
+    "tensorflow.pywrap_tensorflow": f"{_PY}.pywrap_tensorflow",
+    "tensorflow_core.*": "tensorflow",
+}
+
+DIFFERENCES = {
+    "tensorflow.set_random_seed": (
+        "A seeded run repeats, but a graph seed alone does not give 1.15's random numbers. Op seeds do."
+    ),
+    "tensorflow.random.set_random_seed": "As for tf.set_random_seed.",
+    "tensorflow.data.Dataset.shuffle": "Under `repeat`, the order for a given seed is not 1.15's.",
+    f"{_PY}.framework.ops.RegisterShape": "As in 1.15, the function is never called: kernels infer their own shapes.",
+}
