@@ -1,0 +1,1 @@
+"""Clusters: who this task is, where variables live, and how tasks start and end. Nothing here is public API."""

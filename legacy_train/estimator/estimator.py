@@ -1,0 +1,282 @@
+"""The Estimator: a thin front on training, evaluation, prediction and export."""
+
+import collections
+import copy
+import dataclasses
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train import warm_start
+from legacy_train.cluster import placement
+from legacy_train.estimator import evaluate, feeding, predict, train
+from legacy_train.estimator.export import saved_model
+from legacy_train.estimator.run_config import RunConfig
+from legacy_train.estimator.spec import EstimatorSpec, ModeKeys, checked_hooks
+from legacy_train.runtime import checkpoints, files, reporting, sessions
+from legacy_train.runtime.calling import call_with_accepted, fn_args
+from legacy_train.runtime.graph_files import GraphFiles
+from legacy_train.runtime.log import log
+from legacy_train.runtime.monitor import StopAfter
+from legacy_train.runtime.threads import ThreadChoice
+
+_MODEL_FN_ARGUMENTS = ("features", "labels", "mode", "params", "config")
+InputFn = Callable[..., Any]
+
+
+@dataclasses.dataclass
+class _Memory:
+    """What one call leaves for the next. None of it changes a result."""
+
+    threads: dict[str, ThreadChoice] = dataclasses.field(default_factory=lambda: collections.defaultdict(ThreadChoice))
+    graph_files: GraphFiles = dataclasses.field(default_factory=GraphFiles)
+    has_trained: bool = False
+
+
+class Estimator:
+    """Trains, evaluates, runs and exports the model that `model_fn` builds, keeping its state in `model_dir`.
+
+    `model_fn` takes `features` and any of `labels`, `mode`, `params` and `config`, and returns an `EstimatorSpec`.
+    An `input_fn` takes any of `mode`, `params`, `config` and `input_context`. Each call builds a new graph from
+    the two. `warm_start_from` is a checkpoint, a folder, a SavedModel or `WarmStartSettings`.
+    """
+
+    def __init__(
+        self,
+        model_fn: Callable[..., EstimatorSpec],
+        model_dir: Any = None,
+        config: RunConfig | None = None,
+        params: Any = None,
+        warm_start_from: Any = None,
+    ) -> None:
+        _check_model_fn(model_fn, params)
+        self._warm_start_settings = warm_start.settings_from(warm_start_from)
+        self._config = _completed(RunConfig() if config is None else config, model_dir)
+        self._model_dir, self._session_config = self._config.model_dir, self._config.session_config
+        self._train_distribution = self._config.train_distribute
+        self._eval_distribution = self._config.eval_distribute
+        self._device_fn = placement.device_fn(self._config)
+        self._model_fn = model_fn
+        self._params = copy.deepcopy({} if params is None else params)
+        self._memory = _Memory()
+
+    @property
+    def model_dir(self) -> str:
+        return self._model_dir
+
+    @property
+    def config(self) -> RunConfig:
+        return copy.copy(self._config)
+
+    @property
+    def params(self) -> Any:
+        return copy.deepcopy(self._params)
+
+    @property
+    def model_fn(self) -> Callable[..., EstimatorSpec]:
+        """The model as a function of features, labels, mode and config, with `params` bound."""
+
+        def bound_model_fn(features: Any, labels: Any, mode: str, config: RunConfig) -> EstimatorSpec:
+            return self._call_model_fn(features, labels, mode, config)
+
+        return bound_model_fn
+
+    def train(
+        self,
+        input_fn: InputFn,
+        hooks: Iterable[Any] | None = None,
+        steps: int | None = None,
+        max_steps: int | None = None,
+        saving_listeners: Iterable[Any] | None = None,
+    ) -> "Estimator":
+        """Trains for `steps` more steps, or up to the global step `max_steps`, or until the input ends."""
+        if steps is not None and max_steps is not None:
+            raise ValueError("Give either steps or max_steps, not both.")
+        _check_positive(steps=steps, max_steps=max_steps)
+        listeners = list(saving_listeners or ())
+        for listener in listeners:
+            if not isinstance(listener, tf.train.CheckpointSaverListener):
+                raise TypeError(f"Each of saving_listeners must be a CheckpointSaverListener, not {listener!r}.")
+        all_hooks = [*checked_hooks(hooks), *self._convert_train_steps_to_hooks(steps, max_steps)]
+        if train.has_reached(self._model_dir, max_steps):
+            log.info("Skipping training, since %s already holds step %d or later.", self._model_dir, max_steps)
+            return self
+        with train.training(self, input_fn, all_hooks, listeners) as job:
+            job.run()
+        return self
+
+    def evaluate(
+        self,
+        input_fn: InputFn,
+        steps: int | None = None,
+        hooks: Iterable[Any] | None = None,
+        checkpoint_path: Any = None,
+        name: str | None = None,
+    ) -> dict[str, Any]:
+        """The metrics, `loss` and `global_step` over `steps` batches or the whole input, also written to `eval_dir`."""
+        _check_positive(steps=steps)
+        all_hooks = [*checked_hooks(hooks), *self._convert_eval_steps_to_hooks(steps)]
+        with evaluate.evaluation(self, input_fn, all_hooks, checkpoint_path) as job, job.as_default():
+            return job.run(name)
+
+    def predict(
+        self,
+        input_fn: InputFn,
+        predict_keys: Any = None,
+        hooks: Iterable[Any] | None = None,
+        checkpoint_path: Any = None,
+        yield_single_examples: bool = True,
+    ) -> Iterator[Any]:
+        """Yields the prediction for each example, or for each batch. Nothing runs until the first is asked for."""
+        hooks = checked_hooks(hooks)
+        return predict.predict(self, input_fn, predict_keys, hooks, checkpoint_path, yield_single_examples)
+
+    def export_saved_model(
+        self,
+        export_dir_base: Any,
+        serving_input_receiver_fn: Callable[[], Any],
+        assets_extra: Mapping[Any, Any] | None = None,
+        as_text: bool = False,
+        checkpoint_path: Any = None,
+        experimental_mode: str = ModeKeys.PREDICT,
+    ) -> bytes:
+        """Writes a SavedModel into a new folder under `export_dir_base`, named by the time, and returns its path."""
+        receivers = {experimental_mode: serving_input_receiver_fn}
+        return saved_model.export(self, export_dir_base, receivers, assets_extra, as_text, checkpoint_path, True)
+
+    def export_savedmodel(
+        self,
+        export_dir_base: Any,
+        serving_input_receiver_fn: Callable[[], Any],
+        assets_extra: Mapping[Any, Any] | None = None,
+        as_text: bool = False,
+        checkpoint_path: Any = None,
+        strip_default_attrs: bool = False,
+    ) -> bytes:
+        """The older form of `export_saved_model`, which by default keeps ops' default attributes."""
+        receivers = {ModeKeys.PREDICT: serving_input_receiver_fn}
+        return saved_model.export(
+            self, export_dir_base, receivers, assets_extra, as_text, checkpoint_path, strip_default_attrs
+        )
+
+    def experimental_export_all_saved_models(
+        self,
+        export_dir_base: Any,
+        input_receiver_fn_map: Mapping[str, Callable[[], Any]],
+        assets_extra: Mapping[Any, Any] | None = None,
+        as_text: bool = False,
+        checkpoint_path: Any = None,
+    ) -> bytes:
+        """Writes one SavedModel with a graph for each mode in `input_receiver_fn_map`."""
+        return saved_model.export(
+            self, export_dir_base, input_receiver_fn_map, assets_extra, as_text, checkpoint_path, True
+        )
+
+    def eval_dir(self, name: str | None = None) -> str:
+        return os.path.join(self._model_dir, f"eval_{name}" if name else "eval")
+
+    def latest_checkpoint(self) -> str | None:
+        return checkpoints.latest(self._model_dir)
+
+    def get_variable_names(self) -> list[str]:
+        return self._read(lambda reader: sorted(reader.get_variable_to_shape_map()))
+
+    def get_variable_value(self, name: str) -> Any:
+        return self._read(lambda reader: reader.get_tensor(name.removesuffix(":0")))
+
+    def _read(self, use: Callable[[Any], Any]) -> Any:
+        def read(checkpoint: str | None) -> Any:
+            if checkpoint is None:
+                raise ValueError(f"There is no checkpoint in {self._model_dir}. Train first.")
+            return use(tf.train.NewCheckpointReader(checkpoint))
+
+        return checkpoints.use_newest_whole(self._model_dir, read)
+
+    # Subclasses in old projects call and override the methods below, by these names.
+
+    def _call_input_fn(self, input_fn: InputFn, mode: str, input_context: Any = None) -> Any:
+        if not callable(input_fn):
+            raise TypeError(f"input_fn must be a function, not {input_fn!r}. Pass `lambda: make_input(...)`.")
+        offered = {"mode": mode, "config": self.config}
+        if "params" in fn_args(input_fn):
+            offered["params"] = self.params
+        if input_context is not None:
+            offered["input_context"] = input_context
+        with tf.device("/cpu:0"):
+            return call_with_accepted(input_fn, **offered)
+
+    def _call_model_fn(self, features: Any, labels: Any, mode: str, config: RunConfig) -> EstimatorSpec:
+        if labels is not None and "labels" not in fn_args(self._model_fn):
+            raise ValueError("input_fn gives labels, but model_fn has no `labels` argument.")
+        spec = call_with_accepted(
+            self._model_fn, features=features, labels=labels, mode=mode, params=self.params, config=config
+        )
+        if not isinstance(spec, EstimatorSpec):
+            raise ValueError(f"model_fn must return an EstimatorSpec, but in mode {mode!r} it returned {spec!r}.")
+        return spec
+
+    def _get_features_and_labels_from_input_fn(self, input_fn: InputFn, mode: str) -> tuple[Any, Any, list[Any]]:
+        return feeding.parse(self._call_input_fn(input_fn, mode))
+
+    def _get_features_from_input_fn(self, input_fn: InputFn, mode: str) -> tuple[Any, list[Any]]:
+        features, _, hooks = self._get_features_and_labels_from_input_fn(input_fn, mode)
+        self._validate_features_in_predict_input(features)
+        return features, hooks
+
+    def _validate_features_in_predict_input(self, result: Any) -> None:
+        sources = ("Iterator", "Queue")
+        if not any(source in op.type for op in tf.get_default_graph().get_operations() for source in sources):
+            log.warning("The input is neither a dataset nor a queue, so predict will yield for ever.")
+
+    def _create_global_step(self, graph: tf.Graph) -> tf.Variable:
+        return tf.train.create_global_step(graph)
+
+    def _create_and_assert_global_step(self, graph: tf.Graph) -> tf.Variable:
+        step = self._create_global_step(graph)
+        tf.train.assert_global_step(step)
+        return step
+
+    def _convert_train_steps_to_hooks(self, steps: int | None, max_steps: int | None) -> list[Any]:
+        return [StopAfter(last_step=max_steps, steps=steps)] if steps or max_steps else []
+
+    def _convert_eval_steps_to_hooks(self, steps: int | None) -> list[Any]:
+        return [StopAfter(runs=steps), reporting.EvaluationLog(steps)] if steps else []
+
+
+def _check_positive(**limits: Any) -> None:
+    for name, limit in limits.items():
+        if limit is not None and limit <= 0:
+            raise ValueError(f"{name} must be more than 0, or None for no limit, not {limit}.")
+
+
+def _check_model_fn(model_fn: Any, params: Any) -> None:
+    if model_fn is None:
+        raise ValueError("An Estimator needs a model_fn.")
+    if not callable(model_fn):
+        raise TypeError(f"model_fn must be a function, not {model_fn!r}.")
+    arguments = [name for name in fn_args(model_fn) if name != "self"]
+    unknown = [name for name in arguments if name not in _MODEL_FN_ARGUMENTS]
+    if "features" not in arguments or unknown:
+        raise ValueError(
+            f"model_fn takes ({', '.join(arguments)}). It must take `features`, and may take only "
+            f"{', '.join(_MODEL_FN_ARGUMENTS[1:])} besides."
+        )
+    if params is not None and "params" not in arguments:
+        raise ValueError("The Estimator was given params, but its model_fn has no `params` argument.")
+
+
+def _completed(config: Any, model_dir: Any) -> RunConfig:
+    """The config with a model_dir and a session_config."""
+    if not isinstance(config, RunConfig):
+        raise ValueError(f"config must be a RunConfig, not {config!r}.")
+    model_dir = config.model_dir if model_dir is None else files.as_text(model_dir)
+    if config.model_dir not in (None, model_dir):
+        raise ValueError(f"model_dir is {model_dir}, but the RunConfig says {config.model_dir}. Give one of them.")
+    if model_dir is None:
+        model_dir = tempfile.mkdtemp()
+        log.warning("No model_dir was given, so the model goes into the temporary folder %s.", model_dir)
+    session_config = sessions.default_config() if config.session_config is None else config.session_config
+    return RunConfig.replace(config, model_dir=model_dir, session_config=session_config)

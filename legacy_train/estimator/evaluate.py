@@ -1,0 +1,91 @@
+"""Builds an evaluation graph, runs its metrics over the input, and records the results."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train.estimator import graphs, replicas
+from legacy_train.estimator.spec import EstimatorSpec, ModeKeys, is_keras_metric
+from legacy_train.runtime import events
+from legacy_train.runtime.log import log
+from legacy_train.runtime.loop import Loop
+
+if TYPE_CHECKING:
+    from legacy_train.estimator.estimator import Estimator
+
+_STEP = tf.GraphKeys.GLOBAL_STEP
+
+
+def with_metric_pairs(spec: EstimatorSpec) -> EstimatorSpec:
+    """The spec with each metric as a (value, update) pair, and the mean of the loss among them."""
+    for reserved in ("loss", _STEP):
+        if reserved in spec.eval_metric_ops:
+            raise ValueError(f"The Estimator itself reports {reserved!r}. Give that metric another name.")
+    pairs = {
+        name: (metric.result(), tf.group(metric.updates)) if is_keras_metric(metric) else metric
+        for name, metric in spec.eval_metric_ops.items()
+    }
+    return spec._replace(eval_metric_ops={**pairs, "loss": tf.metrics.mean(spec.loss)})
+
+
+class Evaluation:
+    """One evaluation graph and its session. Each `run` is what one `Estimator.evaluate` call does."""
+
+    def __init__(
+        self, estimator: "Estimator", input_fn: Callable[..., Any], hooks: Sequence[Any], checkpoint_path: Any
+    ) -> None:
+        self._estimator, self._graph = estimator, tf.get_default_graph()
+        master = estimator._config.evaluation_master
+        spec, input_hooks = replicas.build(
+            estimator, estimator._eval_distribution, input_fn, ModeKeys.EVAL, with_metric_pairs
+        )
+        metrics = dict(sorted(spec.eval_metric_ops.items()))
+        self._values = {name: value for name, (value, _) in metrics.items()}
+        self._values[_STEP] = tf.train.get_global_step()
+        self._restorer = graphs.Restorer(estimator, spec.scaffold, checkpoint_path, master)
+        self.loop = Loop(
+            [tf.group([update for _, update in metrics.values()])],
+            [*input_hooks, *hooks, *spec.evaluation_hooks],
+            self._restorer.open,
+            thread_choice=estimator._memory.threads[ModeKeys.EVAL].prepare(estimator._session_config, master),
+            remote=bool(master),
+        )
+        self._reset_metrics: tf.Operation | None = None
+
+    def allow_reruns(self) -> None:
+        self._reset_metrics = tf.local_variables_initializer()
+
+    def run(self, name: str | None) -> dict[str, Any]:
+        loop = self.loop
+        if loop.session is not None:
+            self._restorer.reload(loop.session)
+            loop.session.run(self._reset_metrics)
+        runs = loop.progress.runs
+        loop.start()
+        loop.run()
+        loop.finish()
+        if loop.progress.runs == runs:
+            log.warning("The evaluation input was empty, so its metrics mean nothing. Check its files and batch size.")
+        results = loop.session.run(self._values)
+        shown = ", ".join(f"{key} = {value}" for key, value in sorted(results.items()) if not isinstance(value, bytes))
+        log.info("Saving dict for global step %d: %s", results[_STEP], shown)
+        events.write_evaluation(self._estimator.eval_dir(name), results, self._restorer.checkpoint)
+        return results
+
+    @contextlib.contextmanager
+    def as_default(self) -> Iterator[None]:
+        with self._graph.as_default(), replicas.scope(self._estimator._eval_distribution):
+            yield
+
+
+@contextlib.contextmanager
+def evaluation(
+    estimator: "Estimator", input_fn: Callable[..., Any], hooks: Sequence[Any], checkpoint_path: Any
+) -> Iterator[Evaluation]:
+    """An `Evaluation` that is ready to run inside its `as_default()`."""
+    with graphs.new_graph(estimator), replicas.scope(estimator._eval_distribution):
+        job = Evaluation(estimator, input_fn, hooks, checkpoint_path)
+    with contextlib.closing(job.loop):
+        yield job

@@ -1,0 +1,1 @@
+"""Transforms of gradient and variable pairs."""

@@ -1,0 +1,220 @@
+"""`optimize_loss`: from a loss to a training op, with noise, multipliers, clipping and summaries."""
+
+import functools
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train.clipping import adaptive_clipping_fn, clip_by_global_norm
+from legacy_train.gradients.pairs import Pairs, after_aggregation, global_norm, on_values, values_of
+from legacy_train.runtime.log import log
+from legacy_train.runtime.tf_private import assign_moving_average
+
+__all__ = ["OPTIMIZER_CLS_NAMES", "OPTIMIZER_SUMMARIES", "adaptive_clipping_fn", "optimize_loss"]
+
+OPTIMIZER_CLS_NAMES: dict[str, Callable[..., tf.train.Optimizer]] = {
+    "SGD": tf.train.GradientDescentOptimizer,
+    "Momentum": functools.partial(tf.train.MomentumOptimizer, momentum=0.9),
+    **{name: getattr(tf.train, f"{name}Optimizer") for name in ("Adagrad", "Adam", "Ftrl", "RMSProp")},
+}
+OPTIMIZER_SUMMARIES = ["learning_rate", "loss", "gradients", "gradient_norm", "global_gradient_norm"]
+_USUAL_SUMMARIES = ("learning_rate", "loss", "global_gradient_norm")
+_Combine = Callable[[Pairs, Callable[[Pairs], Pairs]], Pairs]
+
+
+def _make_optimize_loss(combine: _Combine) -> Callable[..., tf.Tensor]:
+    def optimize_loss(
+        loss: Any,
+        global_step: Any,
+        learning_rate: Any,
+        optimizer: Any,
+        gradient_noise_scale: float | None = None,
+        gradient_multipliers: Mapping[Any, Any] | None = None,
+        clip_gradients: Any = None,
+        learning_rate_decay_fn: Callable[[Any, Any], Any] | None = None,
+        update_ops: Collection[Any] | None = None,
+        variables: Any = None,
+        name: str | None = None,
+        summaries: Collection[str] | None = None,
+        colocate_gradients_with_ops: bool = False,
+        increment_global_step: bool = True,
+        *,
+        moving_average_decay: float | None = None,
+        check_finite: bool = False,
+    ) -> tf.Tensor:
+        """Returns a tensor that takes one training step when it is run, and whose value is the loss.
+
+        Args:
+          loss: A scalar.
+          global_step: The step to increment, or None for the graph's.
+          learning_rate: A float, which becomes a variable; a scalar tensor; or None if the optimizer has its own.
+          optimizer: A name in `OPTIMIZER_CLS_NAMES`, an optimizer, its class, or a function of the rate.
+          gradient_noise_scale: Scales truncated normal noise that is added to each gradient, making it dense.
+          gradient_multipliers: Factors by variable, or by a variable's name such as "w:0".
+          clip_gradients: A float that bounds the global norm, or a function from pairs to pairs.
+          learning_rate_decay_fn: Gives the rate to use from the rate and the global step.
+          update_ops: What else to run in each step; by default the `UPDATE_OPS` collection.
+          variables: What to train; by default all trainable variables.
+          name: The scope of the new variables and summaries, "OptimizeLoss" by default.
+          summaries: Which of `OPTIMIZER_SUMMARIES` to write.
+          colocate_gradients_with_ops: Whether to place each gradient with its op.
+          increment_global_step: False if another op of the same step increments it.
+          moving_average_decay: If given, an average of the loss is kept and written as the summary `loss/mean`.
+          check_finite: If true, a loss that is not finite raises `InvalidArgumentError` before any weight changes.
+        """
+        loss = tf.convert_to_tensor(loss)
+        if loss.shape.ndims not in (0, None):
+            raise ValueError(f"loss must be a scalar, but has the shape {loss.shape}.")
+        wanted = _checked_summaries(summaries)
+        if not (clip_gradients is None or isinstance(clip_gradients, float) or callable(clip_gradients)):
+            raise ValueError(f"clip_gradients must be a float such as 5.0, or a function, not {clip_gradients!r}.")
+        if global_step is None:
+            global_step = tf.train.get_global_step()
+        else:
+            tf.train.assert_global_step(global_step)
+
+        def transform(pairs: Pairs) -> Pairs:
+            if gradient_noise_scale is not None:
+                pairs = _with_noise(pairs, gradient_noise_scale)
+            if gradient_multipliers is not None:
+                pairs = _multiplied(pairs, gradient_multipliers)
+            return _clipped_and_summarised(pairs, clip_gradients, wanted)
+
+        with tf.variable_scope(name, "OptimizeLoss", [loss]):
+            if check_finite:
+                loss = tf.debugging.check_numerics(loss, "The loss is not finite")
+            checks = [loss] if check_finite else []
+            updates = list(tf.get_collection(tf.GraphKeys.UPDATE_OPS) if update_ops is None else update_ops)
+            if moving_average_decay is not None:
+                updates.append(_average_loss(loss, moving_average_decay))
+            if updates:
+                loss = _after(updates, loss)
+            rate = _learning_rate(learning_rate, learning_rate_decay_fn, global_step, wanted)
+            chosen = _optimizer(optimizer, rate)
+            pairs = chosen.compute_gradients(
+                loss,
+                tf.trainable_variables() if variables is None else variables,
+                colocate_gradients_with_ops=colocate_gradients_with_ops,
+            )
+            if all(gradient is None for gradient, _ in pairs):
+                raise ValueError("The loss has no gradient for any of the variables. Check that it depends on them.")
+            pairs = combine(pairs, transform)
+            if "loss" in wanted:
+                tf.summary.scalar("loss", loss)
+            if checks:
+                pairs = [(on_values(g, functools.partial(_after, checks)), variable) for g, variable in pairs]
+            step = chosen.apply_gradients(pairs, global_step if increment_global_step else None, name="train")
+            return _after([step], loss)
+
+    return optimize_loss
+
+
+optimize_loss = _make_optimize_loss(after_aggregation)
+# tf.contrib's transforms each replica's gradients before they are summed.
+contrib_optimize_loss = _make_optimize_loss(lambda pairs, transform: transform(pairs))
+optimize_loss.__qualname__, contrib_optimize_loss.__qualname__ = "optimize_loss", "contrib_optimize_loss"
+
+
+def _after(ops: list[Any], tensor: tf.Tensor) -> tf.Tensor:
+    with tf.control_dependencies(ops):
+        return tf.identity(tensor, name="control_dependency")
+
+
+def _checked_summaries(summaries: Collection[str] | None) -> Collection[str]:
+    if summaries is None:
+        return _USUAL_SUMMARIES
+    unknown = [name for name in summaries if name not in OPTIMIZER_SUMMARIES]
+    if unknown:
+        raise ValueError(f"There are no summaries {unknown}. Choose from {OPTIMIZER_SUMMARIES}.")
+    return summaries
+
+
+def _average_loss(loss: tf.Tensor, decay: float) -> tf.Tensor:
+    if not 0 <= decay <= 1:
+        raise ValueError(f"moving_average_decay must lie between 0 and 1, not {decay}.")
+    mean = tf.get_variable("loss/mean", [], loss.dtype, tf.zeros_initializer(), trainable=False)
+    with tf.name_scope(None):
+        tf.summary.scalar("loss/mean", mean)
+    return assign_moving_average(mean, tf.stop_gradient(loss), decay, zero_debias=False)
+
+
+def _learning_rate(given: Any, decay_fn: Callable[..., Any] | None, global_step: Any, wanted: Collection[str]) -> Any:
+    if given is None:
+        if decay_fn is not None:
+            log.warning("learning_rate_decay_fn has no effect, since learning_rate is None.")
+        return None
+    if isinstance(given, float) and given >= 0:
+        rate = tf.get_variable("learning_rate", [], initializer=tf.constant_initializer(given), trainable=False)
+    elif isinstance(given, tf.Tensor) and given.shape.ndims == 0:
+        rate = given
+    else:
+        raise ValueError(f"learning_rate must be a float that is not negative, or a scalar tensor, not {given!r}.")
+    if decay_fn is not None:
+        if global_step is None:
+            raise ValueError("learning_rate_decay_fn needs a global_step.")
+        rate = decay_fn(rate, global_step)
+        if "learning_rate" in wanted:
+            tf.summary.scalar("learning_rate", rate() if callable(rate) else rate)
+    return rate
+
+
+def _optimizer(given: Any, rate: Any) -> tf.train.Optimizer:
+    if isinstance(given, str):
+        if given not in OPTIMIZER_CLS_NAMES:
+            raise ValueError(f"There is no optimizer {given!r}. Choose from {', '.join(OPTIMIZER_CLS_NAMES)}.")
+        needs_rate, given = True, OPTIMIZER_CLS_NAMES[given]
+    else:
+        needs_rate = isinstance(given, type) and issubclass(given, tf.train.Optimizer)
+    if needs_rate and rate is None:
+        raise ValueError("An optimizer given by its name or class needs a learning_rate.")
+    made = given
+    if needs_rate:
+        made = given(learning_rate=rate)
+    elif callable(given):
+        made = given() if rate is None else given(rate)
+    if not isinstance(made, tf.train.Optimizer):
+        raise ValueError(
+            f"optimizer must be a name, a tf.train.Optimizer, its class or a function that makes one, not {made!r}."
+        )
+    return made
+
+
+def _with_noise(pairs: Pairs, scale: Any) -> Pairs:
+    def noisy(gradient: Any) -> tf.Tensor:
+        dense = tf.convert_to_tensor(gradient)
+        return dense + tf.truncated_normal(tf.shape(dense), dtype=dense.dtype) * scale
+
+    return [(None if gradient is None else noisy(gradient), variable) for gradient, variable in pairs]
+
+
+def _multiplied(pairs: Pairs, multipliers: Mapping[Any, Any]) -> Pairs:
+    factors = {
+        key if isinstance(key, str) else getattr(key, "deref", lambda k=key: k)().name: factor
+        for key, factor in multipliers.items()
+    }
+    unknown = sorted(factors.keys() - {variable.name for _, variable in pairs})
+    if unknown:
+        log.warning("gradient_multipliers names %s, which are not being trained. Names look like 'w:0'.", unknown)
+
+    def times(factor: Any) -> Callable[[tf.Tensor], tf.Tensor]:
+        return lambda values: values * tf.cast(factor, values.dtype)
+
+    return [(on_values(g, times(factors[v.name])) if v.name in factors else g, v) for g, v in pairs]
+
+
+def _clipped_and_summarised(pairs: Pairs, clip: Any, wanted: Collection[str]) -> Pairs:
+    reports_norm = "global_gradient_norm" in wanted or "gradient_norm" in wanted
+    if reports_norm:
+        tf.summary.scalar("global_norm/gradient_norm", global_norm(pairs))
+    if clip is not None:
+        pairs = list(clip(pairs)) if callable(clip) else clip_by_global_norm(pairs, clip)[0]
+    for gradient, variable in pairs:
+        label = variable.name.replace(":", "_")
+        if gradient is not None and "gradients" in wanted:
+            tf.summary.histogram(f"gradients/{label}", values_of(gradient))
+        if gradient is not None and "gradient_norm" in wanted:
+            tf.summary.scalar(f"gradient_norm/{label}", tf.linalg.global_norm([gradient]))
+    if clip is not None and reports_norm:
+        tf.summary.scalar("global_norm/clipped_gradient_norm", global_norm(pairs))
+    return pairs

@@ -1,0 +1,1 @@
+"""Sessions, the step loop, checkpoints and signals. Nothing here is public API."""

@@ -1,0 +1,96 @@
+"""Saves where the training input stands, in files of its own, so that an interrupted call resumes exactly."""
+
+import os
+import re
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train.runtime import checkpoints, files
+from legacy_train.runtime.graph_walk import ancestors, op_of
+from legacy_train.runtime.log import log
+from legacy_train.runtime.monitor import Monitor, StopAfter
+
+FOLDER = "input_position"
+_FORMAT_VERSION = 1
+_RANDOM = re.compile(
+    r"^(?!Stateless)(Random(?!Dataset)|TruncatedNormal|Multinomial|SampleDistorted|.*CandidateSampler)"
+)
+_UNSAVEABLE = re.compile(r"GeneratorDataset|PyFunc|QueueDequeue")
+
+
+def _op_types(graph: tf.Graph, train_op: Any, iterators: list[Any]) -> set[str]:
+    roots = [op_of(train_op), *(iterator.initializer for iterator in iterators)]
+    # Variable initialisers are not among a step's ancestors, so their random ops do not count.
+    types = {op.type for op in ancestors(roots)}
+    return types | {node.op for function in graph.as_graph_def().library.function for node in function.node_def}
+
+
+class InputPosition(Monitor):
+    """Goes after the hook that initialises the iterators, since TensorFlow restores only into initialised ones."""
+
+    def __init__(self, model_dir: str, iterators: list[Any], train_op: Any, stop: StopAfter | None) -> None:
+        self._model_dir, self._folder, self._stop = model_dir, os.path.join(model_dir, FOLDER), stop
+        types = _op_types(tf.get_default_graph(), train_op, iterators)
+        unsaveable = sorted(filter(_UNSAVEABLE.search, types))
+        random = sorted(filter(_RANDOM.search, types))
+        self._saver = None
+        self._is_ready = False
+        if not iterators or any("PyFunc" not in kind for kind in unsaveable):
+            cause = f"it uses {', '.join(unsaveable)}" if unsaveable else "input_fn does not return a tf.data.Dataset"
+            log.warning(
+                "Exact resume cannot hold: the input's position cannot be saved, because %s. "
+                "After an interruption the input starts afresh.",
+                cause,
+            )
+            return
+        if random or unsaveable:
+            log.warning(
+                "Exact resume cannot hold for the weights: the state of %s is not saved. The input's position is. "
+                "Stateless random ops seeded with the global step do resume exactly.",
+                ", ".join(random + unsaveable),
+            )
+        saveables = [tf.data.experimental.make_saveable_from_iterator(one, "ignore") for one in iterators]
+        self._saver = tf.train.Saver(saveables, max_to_keep=None, name="save_input_position")
+
+    def _prefix(self, step: int) -> str:
+        return os.path.join(self._folder, f"step-{step}")
+
+    def after_create_session(self, session: tf.Session, coord: Any) -> None:
+        self._is_ready = True
+        prefix = self._prefix(self.progress.step)
+        record = files.read_record(prefix + ".json", _FORMAT_VERSION)
+        if record is None or self._saver is None:
+            return
+        try:
+            self._saver.restore(session, prefix)
+        except (tf.errors.OpError, ValueError) as error:
+            raise ValueError(
+                f"The input's position in {prefix} is damaged or belongs to another input_fn. "
+                f"Delete {self._folder} to go on with the input from its start."
+            ) from error
+        if self._stop and self._stop.last_step is None:
+            self._stop.last_step = record["last_step"]
+        log.info("The input resumes from its position at step %d.", self.progress.step)
+
+    def save(self, session: tf.Session, step: int) -> None:
+        if self._saver is None or not self._is_ready:
+            return
+        files.gfile.makedirs(self._folder)
+        prefix = self._prefix(step)
+        try:
+            self._saver.save(session, prefix, write_meta_graph=False, write_state=False)
+        except (tf.errors.UnimplementedError, tf.errors.FailedPreconditionError) as error:
+            self._saver = None
+            log.warning("Exact resume cannot hold: TensorFlow cannot save this input's position. %s", error.message)
+            return
+        files.write_record(prefix + ".json", _FORMAT_VERSION, last_step=self._stop and self._stop.last_step)
+        kept = {f"step-{path.rpartition('-')[2]}" for path in checkpoints.listed(self._model_dir)} | {f"step-{step}"}
+        for name in files.names_in(self._folder):
+            if name.partition(".")[0] not in kept:
+                files.remove(os.path.join(self._folder, name))
+
+
+def forget(model_dir: str) -> None:
+    """After a finished call, the next one reads its input from the start."""
+    files.remove(os.path.join(model_dir, FOLDER))

@@ -1,0 +1,115 @@
+"""Monitors that log a job's progress and write its summaries."""
+
+import time
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train.runtime import events
+from legacy_train.runtime.log import log
+from legacy_train.runtime.monitor import Monitor
+
+
+class LossLog(Monitor):
+    def __init__(self, every_runs: int) -> None:
+        self._every_runs = every_runs
+        self._logged_at: float | None = None
+
+    def after_create_session(self, session: tf.Session, coord: Any) -> None:
+        self.set_alarm(runs=self.progress.runs + 1)
+
+    def wake(self, session: tf.Session) -> None:
+        now = time.monotonic()
+        took = "" if self._logged_at is None else f" ({now - self._logged_at:.3f} sec)"
+        log.info("loss = %s, step = %d%s", self.progress.loss, self.progress.step, took)
+        self._logged_at = now
+        self.set_alarm(runs=self.progress.runs + self._every_runs)
+
+
+class SpeedLog(Monitor):
+    """Logs and records `global_step/sec`."""
+
+    def __init__(self, every_steps: int, folder: str) -> None:
+        self._every_steps, self._folder = every_steps, folder
+        self._tag = tf.train.get_global_step().op.name + "/sec"
+
+    def after_create_session(self, session: tf.Session, coord: Any) -> None:
+        self._writer = events.writer_for(self._folder)
+        self._mark: tuple[int, float] | None = None
+        self.set_alarm(runs=self.progress.runs + 1)
+
+    def wake(self, session: tf.Session) -> None:
+        step, now = self.progress.step, time.perf_counter()
+        if self._mark:
+            speed = (step - self._mark[0]) / (now - self._mark[1])
+            self._writer.add_summary(events.scalar(self._tag, speed), step)
+            log.info("%s: %g", self._tag, speed)
+        self._mark = step, now
+        self.set_alarm(step=step + self._every_steps)
+
+    def end(self, session: tf.Session) -> None:
+        self._writer.flush()
+
+
+class Summaries(Monitor):
+    """Writes the scaffold's summaries on the first step and then every so many.
+
+    `loss_summary` is the one that the Estimator added, if it did.
+    """
+
+    def __init__(self, every_steps: int, folder: str, scaffold: tf.train.Scaffold, loss_summary: Any) -> None:
+        self._every_steps, self._folder, self._scaffold = every_steps, folder, scaffold
+        self._loss_summary = loss_summary
+
+    def after_create_session(self, session: tf.Session, coord: Any) -> None:
+        self._writer = events.writer_for(self._folder)
+        merged = self._scaffold.summary_op
+        self._fetches = [] if merged is None else merged if isinstance(merged, list) else [merged]
+        # The loop fetches the loss anyway. Fetching its summary too would compile the whole step a second time.
+        self._is_loss_only = (
+            isinstance(merged, tf.Tensor)
+            and merged.op.type == "MergeSummary"
+            and [id(tensor) for tensor in merged.op.inputs] == [id(self._loss_summary)]
+        )
+        self._has_started = False
+        self.awake = not self._is_loss_only
+        self.set_alarm(runs=self.progress.runs + 1) if self._is_loss_only else self.set_alarm()
+
+    def wake(self, session: tf.Session) -> None:
+        if self._is_loss_only:
+            self._write([events.scalar(self._loss_summary.op.name, float(self.progress.loss))])
+        else:
+            self.awake = True
+            self.set_alarm()
+
+    def before_run(self, run_context: Any) -> tf.train.SessionRunArgs:
+        return tf.train.SessionRunArgs(self._fetches)
+
+    def after_run(self, run_context: Any, run_values: Any) -> None:
+        self.awake = False
+        self._write(run_values.results)
+
+    def _write(self, summaries: list[Any]) -> None:
+        step = self.progress.step
+        if not self._has_started:
+            # Tells TensorBoard to drop what an interrupted run wrote beyond this step.
+            self._writer.add_session_log(tf.SessionLog(status=tf.SessionLog.START), step)
+            self._has_started = True
+        for summary in summaries:
+            self._writer.add_summary(summary, step)
+        self.set_alarm(step=step + max(self._every_steps - (not self._is_loss_only), 0))
+
+    def end(self, session: tf.Session) -> None:
+        self._writer.flush()
+
+
+class EvaluationLog(Monitor):
+    def __init__(self, steps: int) -> None:
+        self._steps, self._every = steps, max(1, steps // 10) if steps >= 20 else 1
+
+    def after_create_session(self, session: tf.Session, coord: Any) -> None:
+        self.set_alarm(runs=self._every)
+
+    def wake(self, session: tf.Session) -> None:
+        log.info("Evaluation [%d/%d]", self.progress.runs, self._steps)
+        self.set_alarm(runs=min(self.progress.runs + self._every, self._steps))

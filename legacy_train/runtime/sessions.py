@@ -1,0 +1,87 @@
+"""Opens a session whose variables are restored or initialised."""
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train.runtime.tf_private import shared_resources
+
+_KEYS = tf.GraphKeys
+_READY_KEYS = (_KEYS.READY_OP, _KEYS.READY_FOR_LOCAL_INIT_OP)
+
+
+def default_config() -> tf.ConfigProto:
+    config = tf.ConfigProto(allow_soft_placement=True)
+    rewrites = config.graph_options.rewrite_options
+    rewrites.meta_optimizer_iterations = rewrites.ONE
+    return config
+
+
+def brings_saver(scaffold: tf.train.Scaffold) -> bool:
+    return scaffold.saver is not None or bool(tf.get_collection(_KEYS.SAVERS))
+
+
+class SessionOpener:
+    """Finalises the default graph when first asked for a session.
+
+    `saves_everything` says that the graph's saver is not the user's, so that restoring leaves no variable out.
+    """
+
+    def __init__(
+        self, scaffold: tf.train.Scaffold, config: tf.ConfigProto, master: str, saves_everything: bool
+    ) -> None:
+        self.scaffold, self._config, self._master = scaffold, config, master
+        self._saves_everything = saves_everything
+        self._manager: tf.train.SessionManager | None = None
+
+    def open(self, checkpoint: str | None) -> tf.Session:
+        manager, scaffold = self._finalised(), self.scaffold
+        return manager.prepare_session(
+            self._master,
+            init_op=scaffold.init_op,
+            saver=scaffold.saver,
+            checkpoint_filename_with_path=checkpoint,
+            config=self._config,
+            init_feed_dict=scaffold.init_feed_dict,
+            init_fn=scaffold.init_fn,
+        )
+
+    def join(self, timeout_secs: float) -> tf.Session:
+        """Waits until the chief has prepared the variables."""
+        return self._finalised().wait_for_session(self._master, self._config, timeout_secs)
+
+    def _finalised(self) -> tf.train.SessionManager:
+        if self._manager is None:
+            scaffold = self.scaffold
+            is_checked = not self._is_ready_by_construction()
+            if is_checked:
+                scaffold.finalize()
+            else:
+                self._finalise_without_checks()
+            self._manager = tf.train.SessionManager(
+                local_init_op=scaffold.local_init_op,
+                local_init_feed_dict=scaffold.local_init_feed_dict,
+                ready_op=scaffold.ready_op if is_checked else None,
+                ready_for_local_init_op=scaffold.ready_for_local_init_op if is_checked else None,
+                recovery_wait_secs=1,
+            )
+        return self._manager
+
+    def _is_ready_by_construction(self) -> bool:
+        """The default initialisers and saver cover every variable, and checking so costs more than a short call."""
+        scaffold = self.scaffold
+        own_ops = (scaffold.init_op, scaffold.local_init_op, scaffold.ready_op, scaffold.ready_for_local_init_op)
+        return (
+            self._saves_everything
+            and not self._master
+            and type(scaffold) is tf.train.Scaffold
+            and all(op is None for op in own_ops)
+            and not any(map(tf.get_collection, (_KEYS.INIT_OP, _KEYS.LOCAL_INIT_OP, *_READY_KEYS)))
+            and not shared_resources()
+        )
+
+    def _finalise_without_checks(self) -> None:
+        nothing_missing = tf.constant([], tf.string, name="no_uninitialized_variables")
+        for key in _READY_KEYS:
+            tf.add_to_collection(key, nothing_missing)
+        self.scaffold.finalize()
+        for key in _READY_KEYS:  # whoever imports the meta graph builds real checks
+            tf.get_collection_ref(key).clear()
