@@ -138,7 +138,10 @@ def _metrics(metrics: Any) -> dict[str, Any]:
                 _check(part, name, may_be_op=True)
         else:
             raise TypeError(f"{name} must be a (value, update_op) tuple or a Keras metric, not {metric!r}.")
-    return metrics
+    return {
+        key: (metric.result(), tf.group(metric.updates)) if is_keras_metric(metric) else metric
+        for key, metric in metrics.items()
+    }
 
 
 def _register_keras_metric(metric: Any, name: str) -> None:

@@ -97,7 +97,9 @@ def resolve(source: Any) -> str:
 
 
 def saved_step(path: str) -> int:
-    return int(tf.train.NewCheckpointReader(path).get_tensor(tf.GraphKeys.GLOBAL_STEP))
+    reader = tf.train.NewCheckpointReader(path)
+    in_keras_model = "estimator_global_step/.ATTRIBUTES/VARIABLE_VALUE"
+    return int(reader.get_tensor(in_keras_model if reader.has_tensor(in_keras_model) else tf.GraphKeys.GLOBAL_STEP))
 
 
 def damage(path: str) -> str | None:

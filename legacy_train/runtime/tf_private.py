@@ -1,8 +1,11 @@
 """Every private TensorFlow import of the engine, so that a new release breaks one file."""
 
 # ruff: noqa: F401
+from tensorflow.python.checkpoint.graph_view import ObjectGraphView
+from tensorflow.python.checkpoint.save_util_v1 import frozen_saveables_and_savers
 from tensorflow.python.client import pywrap_tf_session as c_session
 from tensorflow.python.client.session import _FetchHandler as FetchHandler
+from tensorflow.python.distribute import collective_all_reduce_strategy, distribute_lib, distribute_utils
 from tensorflow.python.distribute.distribute_utils import get_loss_reduction
 from tensorflow.python.feature_column import feature_column as columns_v1
 from tensorflow.python.feature_column import feature_column_v2 as columns_v2
