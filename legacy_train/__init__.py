@@ -12,6 +12,7 @@ __getattr__, __dir__, __all__ = _exports(
         "adaptive_clipping_fn": ".clipping:",
         "clip_gradients_by_norm": ".clipping:",
         "clip_gradients_by_global_norm": ".clipping:",
+        "Predictor": ".estimator.predictor:",
         "Cycle": ".schedule:",
         "epoch_cycles": ".schedule:",
         "run_schedule": ".schedule:",

@@ -52,18 +52,24 @@ def settings_from(source: Any) -> WarmStartSettings | None:
 
 def apply(settings: WarmStartSettings) -> None:
     """Points the chosen variables' initialisers in the default graph at the source, and reports on the rest."""
+    _check_patterns(settings.vars_to_warm_start)
+    source, loaded = check(settings)
+    variables = [part for parts in loaded.values() for part in parts]
+    if variables or settings.var_name_to_vocab_info or settings.var_name_to_prev_var_name:
+        tf.train.warm_start(source, variables, settings.var_name_to_vocab_info, settings.var_name_to_prev_var_name)
+    _report(source, loaded)
+
+
+def check(settings: WarmStartSettings) -> tuple[str, dict[str, list[Any]]]:
+    """The source checkpoint and the variables that it is to fill, by name. Raises ValueError if any does not fit."""
     source = checkpoints.resolve(settings.ckpt_to_initialize_from)
     selection, vocabularies = settings.vars_to_warm_start, settings.var_name_to_vocab_info
-    _check_patterns(selection)
     groups = warm_starting_util._get_grouped_variables(selection)
     # Two patterns may match one variable, which TensorFlow would then take for a partitioned one.
     groups = {name: list({id(part): part for part in parts}.values()) for name, parts in groups.items()}
     loaded = {name: parts for name, parts in groups.items() if selection or name in vocabularies}
-    _check_shapes(source, {n: p for n, p in loaded.items() if n not in vocabularies}, settings)
-    variables = [part for parts in loaded.values() for part in parts]
-    if variables or vocabularies or settings.var_name_to_prev_var_name:
-        tf.train.warm_start(source, variables, vocabularies, settings.var_name_to_prev_var_name)
-    _report(source, loaded)
+    _check_shapes(source, {name: parts for name, parts in loaded.items() if name not in vocabularies}, settings)
+    return source, loaded
 
 
 def _check_patterns(selection: Any) -> None:

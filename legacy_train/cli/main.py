@@ -11,6 +11,7 @@ from legacy_train.cli.errors import UsageError
 COMMANDS = {
     "run": "Run an old script or module, unchanged, as `python` would",
     "train": "Train and evaluate a model_fn in cycles, or a small ResNet if none is given",
+    "launch": "Run a job as a cluster: on this machine, under Slurm, or as a Kubeflow TFJob",
 }
 
 

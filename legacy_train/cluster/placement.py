@@ -1,7 +1,87 @@
 """The named ways for a cluster to hold a model's variables."""
 
-NAMES = ("single_ps", "balanced_ps", "partitioned_ps", "all_reduce", "hybrid")
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow.compat.v1 as tf
+
+from legacy_train.cluster.tf_config import ALL_REDUCE, PLACEMENTS, PS, Task
+
+_VARIABLE_OPS = ["Variable", "VariableV2", "VarHandleOp", "AutoReloadVariable"]
+_TABLE_OPS = [
+    f"Mutable{kind}{version}"
+    for kind in ("HashTable", "HashTableOfTensors", "DenseHashTable")
+    for version in ("", "V2")
+]
+_SMALLEST_PART_BYTES = 256 * 1024
 
 
-def device_fn(config):
-    return config.device_fn
+def check(name: str | None, task: Task, has_strategy: bool, has_device_fn: bool) -> None:
+    if name is None:
+        return
+    if has_strategy or has_device_fn:
+        raise ValueError(f"The placement {name} replaces train_distribute and device_fn. Give only one of the three.")
+    if task.cluster and name != ALL_REDUCE and PS not in task.cluster:
+        raise ValueError(f"The placement {name} needs a parameter server, but the cluster in TF_CONFIG has no ps.")
+    if task.cluster and name == ALL_REDUCE and PS in task.cluster:
+        others = ", ".join(other for other in PLACEMENTS if other != name)
+        raise ValueError(f"The placement {name} uses no parameter server. Remove the ps, or choose one of {others}.")
+
+
+class LeastLoaded:
+    """Gives each variable to the server that holds the fewest bytes so far."""
+
+    def __init__(self, servers: int) -> None:
+        self._bytes = np.zeros(servers, np.int64)
+
+    def take(self, size: int) -> int:
+        server = int(self._bytes.argmin())
+        self._bytes[server] += size
+        return server
+
+    def __call__(self, op: tf.Operation) -> int:
+        if op.type not in _VARIABLE_OPS:
+            return self.take(0)
+        return self.take(size_in_bytes(op.get_attr("shape"), op.get_attr("dtype")))
+
+
+def size_in_bytes(shape: Any, dtype: Any) -> int:
+    return (tf.TensorShape(shape).num_elements() or 1) * tf.as_dtype(dtype).base_dtype.size
+
+
+def device_fn(config: Any) -> Callable[[tf.Operation], str] | None:
+    """A new function for each graph, so that every task, restarted or not, places each variable alike."""
+    if config.device_fn or not config.num_ps_replicas or config.train_distribute or config.placement == "hybrid":
+        return config.device_fn
+    choosers: dict[str | None, Any] = {
+        None: None,  # round robin, as it always was
+        "single_ps": lambda op: 0,
+        "balanced_ps": LeastLoaded(config.num_ps_replicas),
+        "partitioned_ps": LeastLoaded(config.num_ps_replicas),
+    }
+    return tf.train.replica_device_setter(
+        ps_tasks=config.num_ps_replicas,
+        worker_device=f"/job:{config.task_type}/task:{config.task_id}",
+        ps_ops=_VARIABLE_OPS + _TABLE_OPS,
+        ps_strategy=choosers[config.placement],
+    )
+
+
+def partition_large_variables(config: Any) -> None:
+    """Under `partitioned_ps`, makes `tf.get_variable` split large trainable variables by rows across the servers."""
+    if config.placement != "partitioned_ps" or config.num_ps_replicas < 2:
+        return
+
+    def get(getter: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        shape, initializer = tf.TensorShape(kwargs.get("shape")), kwargs.get("initializer")
+        # An initialiser that holds the whole array cannot fill a part of it.
+        fills_parts = initializer is None or (callable(initializer) and not np.ndim(getattr(initializer, "value", 0)))
+        if kwargs.get("trainable") is not False and kwargs.get("partitioner") is None and shape.ndims and fills_parts:
+            size = size_in_bytes(shape, kwargs.get("dtype") or tf.float32)
+            parts = min(config.num_ps_replicas, size // _SMALLEST_PART_BYTES, shape.as_list()[0])
+            if parts > 1:
+                kwargs["partitioner"] = tf.fixed_size_partitioner(parts)
+        return getter(*args, **kwargs)
+
+    tf.get_variable_scope().set_custom_getter(get)

@@ -6,6 +6,8 @@ import os
 from typing import Any
 
 CHIEF, MASTER, WORKER, PS, EVALUATOR = "chief", "master", "worker", "ps", "evaluator"
+ALL_REDUCE, HYBRID = "all_reduce", "hybrid"
+PLACEMENTS = ("single_ps", "balanced_ps", "partitioned_ps", ALL_REDUCE, HYBRID)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,8 +29,21 @@ class Task:
         return self.kind == self.leader and self.index == 0
 
     @property
+    def is_distributed(self) -> bool:
+        return sum(map(len, self.cluster.values())) > 1
+
+    @property
+    def address(self) -> str:
+        return self.cluster[self.kind][self.index]
+
+    @property
+    def trainer_addresses(self) -> list[str]:
+        """The chief's first."""
+        return [address for kind in (CHIEF, MASTER, WORKER) for address in self.cluster.get(kind, ())]
+
+    @property
     def trainers(self) -> int:
-        return sum(len(self.cluster.get(kind, ())) for kind in (CHIEF, MASTER, WORKER)) or 1
+        return len(self.trainer_addresses) or 1
 
     @property
     def global_id(self) -> int | None:

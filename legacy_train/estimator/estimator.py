@@ -12,8 +12,9 @@ import tensorflow.compat.v1 as tf
 
 from legacy_train import warm_start
 from legacy_train.cluster import placement
-from legacy_train.estimator import evaluate, feeding, predict, train
+from legacy_train.estimator import evaluate, feeding, predict, replicas, train
 from legacy_train.estimator.export import saved_model
+from legacy_train.estimator.job_specs import check_input_fn, check_positive, checked_listeners
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys, checked_hooks
 from legacy_train.runtime import checkpoints, files, reporting, sessions
@@ -95,17 +96,11 @@ class Estimator:
         """Trains for `steps` more steps, or up to the global step `max_steps`, or until the input ends."""
         if steps is not None and max_steps is not None:
             raise ValueError("Give either steps or max_steps, not both.")
-        _check_positive(steps=steps, max_steps=max_steps)
-        listeners = list(saving_listeners or ())
-        for listener in listeners:
-            if not isinstance(listener, tf.train.CheckpointSaverListener):
-                raise TypeError(f"Each of saving_listeners must be a CheckpointSaverListener, not {listener!r}.")
+        check_positive(steps=steps, max_steps=max_steps)
         all_hooks = [*checked_hooks(hooks), *self._convert_train_steps_to_hooks(steps, max_steps)]
-        if train.has_reached(self._model_dir, max_steps):
-            log.info("Skipping training, since %s already holds step %d or later.", self._model_dir, max_steps)
-            return self
-        with train.training(self, input_fn, all_hooks, listeners) as job:
-            job.run()
+        with train.training(self, input_fn, all_hooks, checked_listeners(saving_listeners), max_steps) as job:
+            if job:
+                job.run()
         return self
 
     def evaluate(
@@ -117,7 +112,7 @@ class Estimator:
         name: str | None = None,
     ) -> dict[str, Any]:
         """The metrics, `loss` and `global_step` over `steps` batches or the whole input, also written to `eval_dir`."""
-        _check_positive(steps=steps)
+        check_positive(steps=steps)
         all_hooks = [*checked_hooks(hooks), *self._convert_eval_steps_to_hooks(steps)]
         with evaluate.evaluation(self, input_fn, all_hooks, checkpoint_path) as job, job.as_default():
             return job.run(name)
@@ -198,11 +193,12 @@ class Estimator:
     # Subclasses in old projects call and override the methods below, by these names.
 
     def _call_input_fn(self, input_fn: InputFn, mode: str, input_context: Any = None) -> Any:
-        if not callable(input_fn):
-            raise TypeError(f"input_fn must be a function, not {input_fn!r}. Pass `lambda: make_input(...)`.")
+        check_input_fn(input_fn)
         offered = {"mode": mode, "config": self.config}
         if "params" in fn_args(input_fn):
             offered["params"] = self.params
+        if input_context is None and mode == ModeKeys.TRAIN:
+            input_context = replicas.context_without_strategy(self._config, input_fn)
         if input_context is not None:
             offered["input_context"] = input_context
         with tf.device("/cpu:0"):
@@ -244,12 +240,6 @@ class Estimator:
 
     def _convert_eval_steps_to_hooks(self, steps: int | None) -> list[Any]:
         return [StopAfter(runs=steps), reporting.EvaluationLog(steps)] if steps else []
-
-
-def _check_positive(**limits: Any) -> None:
-    for name, limit in limits.items():
-        if limit is not None and limit <= 0:
-            raise ValueError(f"{name} must be more than 0, or None for no limit, not {limit}.")
 
 
 def _check_model_fn(model_fn: Any, params: Any) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.estimator import graphs, replicas
+from legacy_train.estimator import feeding, graphs, replicas
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys, is_keras_metric
 from legacy_train.runtime import events
 from legacy_train.runtime.log import log
@@ -52,12 +52,10 @@ class Evaluation:
             thread_choice=estimator._memory.threads[ModeKeys.EVAL].prepare(estimator._session_config, master),
             remote=bool(master),
         )
-        self._reset_metrics: tf.Operation | None = None
-
-    def allow_reruns(self) -> None:
+        self.can_rerun = feeding.can_restart(input_hooks)
         self._reset_metrics = tf.local_variables_initializer()
 
-    def run(self, name: str | None) -> dict[str, Any]:
+    def run(self, name: str | None, record: bool = True) -> dict[str, Any]:
         loop = self.loop
         if loop.session is not None:
             self._restorer.reload(loop.session)
@@ -71,7 +69,8 @@ class Evaluation:
         results = loop.session.run(self._values)
         shown = ", ".join(f"{key} = {value}" for key, value in sorted(results.items()) if not isinstance(value, bytes))
         log.info("Saving dict for global step %d: %s", results[_STEP], shown)
-        events.write_evaluation(self._estimator.eval_dir(name), results, self._restorer.checkpoint)
+        if record:
+            events.write_evaluation(self._estimator.eval_dir(name), results, self._restorer.checkpoint)
         return results
 
     @contextlib.contextmanager

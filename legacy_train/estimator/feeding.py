@@ -8,6 +8,8 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 import tensorflow.compat.v2 as tf2
 
+_SPENT_ONCE = ("legacy_train", "generator_input")  # a key that is no string stays out of meta graphs
+
 
 class InitialiseInput(tf.train.SessionRunHook):
     """Starts an iterator afresh in each session."""
@@ -18,6 +20,13 @@ class InitialiseInput(tf.train.SessionRunHook):
 
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
         session.run(self.initializer)
+
+
+def can_restart(input_hooks: list[Any]) -> bool:
+    """Whether the input starts afresh in a session that has read it already."""
+    if tf.get_collection(_SPENT_ONCE):
+        return False
+    return bool(input_hooks) and all(isinstance(hook, InitialiseInput) for hook in input_hooks)
 
 
 def is_dataset(value: Any) -> bool:
@@ -32,6 +41,7 @@ def as_dataset_if_generator(result: Any) -> Any:
         first = next(result)
     except StopIteration:
         raise ValueError("The generator from input_fn yields nothing. It must yield at least one batch.") from None
+    tf.add_to_collection(_SPENT_ONCE, True)
     batches = itertools.chain([first], result)
     return tf2.data.Dataset.from_generator(lambda: batches, output_signature=_spec_of(first))
 

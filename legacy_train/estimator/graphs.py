@@ -45,18 +45,22 @@ class Restorer:
                 warm_start.apply(estimator._warm_start_settings)
 
     def open(self) -> tf.Session:
+        return self.open_at(self._chosen)
+
+    def open_at(self, chosen: Any) -> tf.Session:
         def open_from(checkpoint: str | None) -> tf.Session:
+            session = self.opener.open(checkpoint)
             self.checkpoint = checkpoint
-            return self.opener.open(checkpoint)
+            return session
 
-        return with_checkpoint(self._estimator, self._chosen, open_from)
+        return with_checkpoint(self._estimator, chosen, open_from)
 
-    def reload(self, session: tf.Session, chosen: Any = None) -> None:
-        """Restores another checkpoint, by default the newest, into a session that `open` gave."""
+    def reload(self, session: tf.Session) -> None:
+        """Restores the newest checkpoint into a session that `open` gave."""
 
         def restore(checkpoint: str | None) -> None:
             if checkpoint:
                 self.opener.scaffold.saver.restore(session, checkpoint)
                 self.checkpoint = checkpoint
 
-        with_checkpoint(self._estimator, chosen, restore)
+        with_checkpoint(self._estimator, None, restore)

@@ -1,13 +1,16 @@
 """Calls `input_fn` and `model_fn` once, or once for each replica of a strategy, and gives one spec either way."""
 
 import contextlib
+import inspect
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train.cluster.strategies import InputContext
 from legacy_train.estimator import feeding
 from legacy_train.estimator.spec import EstimatorSpec
+from legacy_train.runtime.calling import fn_args
 from legacy_train.runtime.tf_private import get_loss_reduction
 
 if TYPE_CHECKING:
@@ -26,6 +29,16 @@ def scope(strategy: Any) -> Iterator[None]:
         yield
 
 
+def context_without_strategy(config: Any, input_fn: Callable[..., Any]) -> InputContext | None:
+    """Old code got no context without a strategy, so it gets one only by naming a placement or requiring one."""
+    if "input_context" not in fn_args(input_fn):
+        return None
+    parameter = inspect.signature(input_fn).parameters.get("input_context")
+    if not (config.placement or (parameter and parameter.default is parameter.empty)):
+        return None
+    return InputContext(config.num_worker_replicas or 1, config.global_id_in_cluster or 0, 1)
+
+
 def build(
     estimator: "Estimator",
     strategy: Any,
@@ -39,7 +52,8 @@ def build(
         features, labels, hooks = estimator._get_features_and_labels_from_input_fn(input_fn, mode)
         return finish(estimator._call_model_fn(features, labels, mode, estimator.config)), list(hooks)
 
-    def dataset_for(context: Any) -> Any:
+    def dataset_for(given: Any) -> Any:
+        context = InputContext(given.num_input_pipelines, given.input_pipeline_id, given.num_replicas_in_sync)
         dataset = feeding.as_dataset_if_generator(estimator._call_input_fn(input_fn, mode, context))
         if not feeding.is_dataset(dataset):
             raise ValueError(f"Under a distribution strategy input_fn must return a tf.data.Dataset, not {dataset!r}.")

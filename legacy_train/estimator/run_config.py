@@ -41,7 +41,7 @@ _SETTINGS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "session_creation_timeout_secs": (lambda value: value > 0, "more than 0"),
     "checkpoint_save_graph_def": (lambda value: True, "True or False"),
     "exact_resume": (lambda value: isinstance(value, bool), "True or False"),
-    "placement": (lambda value: value in placements.NAMES, f"one of {', '.join(placements.NAMES)}"),
+    "placement": (lambda value: value in tf_config.PLACEMENTS, f"one of {', '.join(tf_config.PLACEMENTS)}"),
     "pack_size": (lambda value: isinstance(value, numbers.Integral) and value >= 0, "a number of bytes, 0 or more"),
 }
 
@@ -115,6 +115,7 @@ class RunConfig:
             if value is not None and not is_valid(value):
                 raise ValueError(f"{name} must be {wanted}, not {value!r}.")
             setattr(self, "_" + name, value)
+        placements.check(self._placement, self._task, bool(self._train_distribute), bool(self._device_fn))
 
     def _take_role(self, task: tf_config.Task) -> None:
         if task.cluster and task.leader == tf_config.WORKER and not (self._train_distribute or self._placement):
@@ -126,9 +127,7 @@ class RunConfig:
         self._num_ps_replicas = len(task.cluster.get(tf_config.PS, ())) if in_cluster else 0
         self._num_worker_replicas = 0 if task.kind == tf_config.EVALUATOR else task.trainers
         self._service = task.settings.get("service")
-        own_server = f"grpc://{task.cluster[task.kind][task.index]}" if in_cluster else ""
-        if sum(map(len, task.cluster.values())) == 1:
-            own_server = ""
+        own_server = f"grpc://{task.address}" if in_cluster and task.is_distributed else ""
         self._master = task.settings.get("session_master", own_server)
         self._evaluation_master = task.settings.get("eval_session_master", "")
         if in_cluster and self._session_config is None and not self._train_distribute:
@@ -148,6 +147,7 @@ class RunConfig:
     _session_config: Any
     _train_distribute: Any
     _placement: Any
+    _device_fn: Any
 
     model_dir = _read_only("model_dir")
     tf_random_seed = _read_only("tf_random_seed")

@@ -1,33 +1,74 @@
-"""Builds a training graph, surrounds it with monitors, and runs it."""
+"""Builds a training graph and runs it, as this task's role in its cluster requires."""
 
 import contextlib
-import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import tensorflow.compat.v1 as tf
 
 from legacy_train import warm_start
+from legacy_train.cluster import hybrid, lockstep, placement, roles, servers, strategies, tf_config
+from legacy_train.cluster.job_state import JobState
 from legacy_train.estimator import feeding, graphs, replicas
-from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
-from legacy_train.runtime import checkpoints, finite, health, input_position, lock, reporting, sessions, signals
+from legacy_train.estimator.spec import ModeKeys
+from legacy_train.estimator.train_hooks import TrainingHooks
+from legacy_train.runtime import checkpoints, input_position, lock, sessions, signals
 from legacy_train.runtime.log import log
 from legacy_train.runtime.loop import Loop
-from legacy_train.runtime.monitor import StopAfter
-from legacy_train.runtime.saving import Checkpointer
 
 if TYPE_CHECKING:
     from legacy_train.estimator.estimator import Estimator
 
-Hooks = Sequence[tf.train.SessionRunHook]
-Listeners = Sequence[tf.train.CheckpointSaverListener]
+_DELAY_SECS_A_WORKER = 5
 
 
-def has_reached(model_dir: str, max_steps: int | None) -> bool:
-    """Whether the newest whole checkpoint is of `max_steps` or later."""
+@contextlib.contextmanager
+def training(
+    estimator: "Estimator",
+    input_fn: Callable[..., Any],
+    hooks: Sequence[Any],
+    listeners: Sequence[Any],
+    max_steps: int | None,
+) -> Iterator["Training | None"]:
+    """A `Training` whose graph is the default and whose folder is locked, or None if `max_steps` is reached."""
+    config, model_dir = estimator._config, estimator.model_dir
+    task = strategies.as_served(config)
+    if task.kind == tf_config.EVALUATOR:
+        raise ValueError("TF_CONFIG makes this task the evaluator, which cannot train. Call train_and_evaluate.")
+    state = JobState(model_dir, task) if task.cluster else None
+    is_done = _has_reached(model_dir, max_steps)
+    if state and task.kind == tf_config.PS:
+        servers.ensure_started(task, estimator._session_config, config.protocol)
+        roles.serve_parameters(task, state, is_done)
+    with contextlib.ExitStack() as stack:
+        guard = stack.enter_context(signals.guarded())
+        graph = stack.enter_context(graphs.new_graph(estimator))
+        job = Training(estimator, task, state, guard)
+        if is_done:
+            log.info("Skipping training, since %s already holds step %d or later.", model_dir, max_steps)
+            yield None
+        else:
+            job.plan_placement(input_fn)
+            stack.enter_context(graph.device(placement.device_fn(config)))
+            stack.enter_context(replicas.scope(job.strategy))
+            job.build(input_fn, hooks, listeners)
+            # Nothing is written until the user's functions have built their graph.
+            if job.writes_checkpoints:
+                stack.enter_context(lock.only_trainer(model_dir))
+                checkpoints.remove_unfinished(model_dir)
+            if state and config.is_chief:
+                state.announce(finished=False)
+            stack.enter_context(contextlib.closing(job))
+            yield job
+        if state and config.is_chief:
+            state.announce(finished=True)
+
+
+def _has_reached(model_dir: str, max_steps: int | None) -> bool:
     newest = None if max_steps is None else checkpoints.latest(model_dir)
     try:
-        return bool(newest and checkpoints.saved_step(newest) >= max_steps and not checkpoints.damage(newest))
+        return bool(newest and checkpoints.saved_step(newest) >= (max_steps or 0) and not checkpoints.damage(newest))
     except (tf.errors.OpError, IndexError):  # training deals with the damage
         return False
 
@@ -35,69 +76,84 @@ def has_reached(model_dir: str, max_steps: int | None) -> bool:
 class Training:
     """One training graph and its session. Each `run` is what one `Estimator.train` call does."""
 
-    def __init__(self, estimator: "Estimator", guard: signals.Guard) -> None:
-        self._estimator, self._config, self._guard = estimator, estimator._config, guard
-        self._checkpointer: Checkpointer | None = None
+    def __init__(
+        self, estimator: "Estimator", task: tf_config.Task, state: JobState | None, guard: signals.Guard
+    ) -> None:
+        self._estimator, self._config = estimator, estimator._config
+        self._task, self._state, self._guard = task, state, guard
+        self.strategy = strategies.for_training(self._config, estimator._train_distribution)
+        self._is_synchronous = strategies.is_synchronous(self.strategy)
+        self._is_free_worker = not (self._config.is_chief or self._is_synchronous)
+        self._session_config = strategies.session_config(estimator._session_config, self.strategy)
+        self._agreement: lockstep.Agreement | None = None
+        self.loop: Any = None
+        if task.is_distributed:
+            servers.ensure_started(task, self._session_config, self._config.protocol)
 
-    def build(self, input_fn: Callable[..., Any], hooks: Hooks, listeners: Listeners) -> None:
-        """Everything that can fail through the user's code, before anything is written."""
+    def plan_placement(self, input_fn: Callable[..., Any]) -> None:
+        placement.partition_large_variables(self._config)
+        extended = getattr(self.strategy, "extended", None)
+        if isinstance(extended, hybrid.HybridExtended):
+            # Only the gradients show which variables are updated sparsely, and those come after the variables.
+            with graphs.new_graph(self._estimator), hybrid.recording() as sparse_variables:
+                spec, _ = replicas.build(self._estimator, None, input_fn, ModeKeys.TRAIN)
+                extended.prepare(sparse_variables(spec.loss), self._config.num_ps_replicas)
+
+    def build(self, input_fn: Callable[..., Any], hooks: Sequence[Any], listeners: Sequence[Any]) -> None:
         estimator, config = self._estimator, self._config
-        self._spec, input_hooks = replicas.build(estimator, estimator._train_distribution, input_fn, ModeKeys.TRAIN)
+        self._spec, input_hooks = replicas.build(estimator, self.strategy, input_fn, ModeKeys.TRAIN)
         spec = self._spec
-        self.input_hooks = input_hooks
         self._warm_start()
-        self._saves_everything = not sessions.brings_saver(spec.scaffold)
-        if self._saves_everything:
+        saves_everything = not sessions.brings_saver(spec.scaffold)
+        if saves_everything:
             tf.add_to_collection(tf.GraphKeys.SAVERS, _default_saver(config))
-        self._check = finite.FiniteCheck()
-        chief_hooks = list(spec.training_chief_hooks) if config.is_chief else []
-        self._loss_summary = _add_loss_summary(spec)
-        own_stop = next((hook for hook in hooks if isinstance(hook, StopAfter)), None)
-        all_hooks = [
-            *chief_hooks,
-            *self._reporters(),
-            *input_hooks,
-            *self._position(own_stop),
-            *hooks,
-            health.NanLoss(self._check),
-            health.Stuck(spec.train_op, is_alone=not config.master),
-            *([reporting.LossLog(config.log_step_count_steps)] if config.log_step_count_steps else []),
-            *spec.training_hooks,
-        ]
-        self._hooks = self._with_checkpointer(all_hooks, listeners)
+        tf.add_to_collection(tf.GraphKeys.LOSSES, spec.loss)
+        follows = self._is_synchronous and not config.is_chief
+        self._hooks = TrainingHooks(estimator, spec, input_hooks, hooks, listeners, self._guard, follows)
+        if self._is_synchronous:
+            self._agreement = lockstep.Agreement(self.strategy, self._task, self._guard, self._hooks.checkpointer)
+            self._hooks.in_order.append(self._agreement)
         with tf.name_scope(None), tf.control_dependencies([spec.train_op]):
-            step_after = tf.identity(_fresh_read(tf.train.get_global_step()), name="global_step_after")
+            step_after = tf.identity(tf.train.get_global_step().read_value(), name="global_step_after")
         self._watch = (tf.convert_to_tensor(spec.loss), step_after)
+        self.can_rerun, self._reset_locals = feeding.can_restart(input_hooks), tf.local_variables_initializer()
+        self._opener = sessions.SessionOpener(spec.scaffold, self._session_config, config.master, saves_everything)
 
     @property
     def writes_checkpoints(self) -> bool:
-        return self._checkpointer is not None and self._config.is_chief
-
-    def begin(self) -> None:
-        estimator, config = self._estimator, self._config
-        self._opener = sessions.SessionOpener(
-            self._spec.scaffold, estimator._session_config, config.master, self._saves_everything
-        )
-        self.loop = Loop(
-            [self._spec.train_op, self._spec.loss],
-            self._hooks,
-            self._open_session,
-            watch=self._watch,
-            thread_choice=estimator._memory.threads[ModeKeys.TRAIN].prepare(estimator._session_config, config.master),
-            remote=bool(config.master),
-        )
+        return self._hooks.checkpointer is not None and self._config.is_chief
 
     def run(self) -> None:
-        loop, checkpointer = self.loop, self._checkpointer
-        loop.start()
-        if checkpointer and self._config.is_chief:
-            self._guard.save = lambda: checkpointer.save_now(loop.session) if loop.session else None
-        with self._guard.urgency(False):
-            loop.run()
-            loop.finish()
+        config = self._config
+        if self.loop and self.loop.session:
+            self.loop.session.run(self._reset_locals)
+        self.loop = self.loop or Loop(
+            [self._spec.train_op, self._spec.loss],
+            self._hooks.in_order,
+            self._open_session,
+            watch=self._watch,
+            thread_choice=self._estimator._memory.threads[ModeKeys.TRAIN].prepare(self._session_config, config.master),
+            remote=bool(config.master),
+            recovers=not self._is_synchronous,
+        )
+        loop, checkpointer = self.loop, self._hooks.checkpointer
+        is_free = self._is_free_worker and self._state
+        with roles.ending_with_chief(loop, is_free) if is_free else contextlib.nullcontext():
+            loop.start()
+            if checkpointer:
+                self._guard.save = lambda: checkpointer.save_now(loop.session) if loop.session else None
+            with self._guard.urgency(False):
+                loop.run()
+                loop.finish()
         if self.writes_checkpoints:
             input_position.forget(self._estimator.model_dir)
         log.info("Loss for final step: %s.", loop.progress.loss)
+
+    def close(self) -> None:
+        if self._agreement:
+            self._agreement.close()
+        if self.loop:
+            self.loop.close()
 
     def _warm_start(self) -> None:
         estimator = self._estimator
@@ -114,75 +170,23 @@ class Training:
         estimator._memory.has_trained = True
 
     def _open_session(self) -> tf.Session:
-        if not self._config.is_chief:
-            return self._opener.join(self._config.session_creation_timeout_secs)
+        config, timeout = self._config, self._config.session_creation_timeout_secs
+        if self._is_free_worker and self._state:
+            time.sleep(min(config.experimental_max_worker_delay_secs or 0, (config.task_id + 1) * _DELAY_SECS_A_WORKER))
+            return roles.join_chief(self._task, self._state, timeout, self._opener.try_join)
+        roles.wait_for_servers(self._task, timeout)
 
         def open_from(checkpoint: str | None) -> tf.Session:
             session = self._opener.open(checkpoint)
-            if self._checkpointer:
-                self._checkpointer.current = checkpoint
+            if self._hooks.checkpointer:
+                self._hooks.checkpointer.current = checkpoint
             return session
 
         session = checkpoints.use_newest_whole(self._estimator.model_dir, open_from, self.writes_checkpoints)
-        self._check.accept_current(session)
+        if self._agreement:
+            self._agreement.meet(session)
+        self._hooks.check.accept_current(session)
         return session
-
-    def _reporters(self) -> Iterator[tf.train.SessionRunHook]:
-        config, folder = self._config, self._estimator.model_dir
-        if config.is_chief and config.log_step_count_steps:
-            yield reporting.SpeedLog(config.log_step_count_steps, folder)
-        if config.is_chief and config.save_summary_steps:
-            yield reporting.Summaries(config.save_summary_steps, folder, self._spec.scaffold, self._loss_summary)
-
-    def _position(self, stop: StopAfter | None) -> list[input_position.InputPosition]:
-        self._positions = []
-        if self._config.exact_resume and self._config.num_worker_replicas > 1:
-            log.warning("Exact resume cannot hold with several trainers. After an interruption input starts afresh.")
-        elif self._config.exact_resume:
-            starts = [hook for hook in self.input_hooks if isinstance(hook, feeding.InitialiseInput)]
-            iterators = [hook.iterator for hook in starts if isinstance(hook.iterator, tf.data.Iterator)]
-            self._positions = [
-                input_position.InputPosition(self._estimator.model_dir, iterators, self._spec.train_op, stop)
-            ]
-        return self._positions
-
-    def _with_checkpointer(self, hooks: list[Any], listeners: Listeners) -> list[Any]:
-        """Puts our checkpointer first, or in the place of the user's own `CheckpointSaverHook`."""
-        config, scaffold = self._config, self._spec.scaffold
-        shared = {"graph_files": self._estimator._memory.graph_files, "check": self._check, "guard": self._guard}
-        own = next((hook for hook in hooks if isinstance(hook, tf.train.CheckpointSaverHook)), None)
-        if type(own) is tf.train.CheckpointSaverHook:
-            self._checkpointer = hooks[hooks.index(own)] = Checkpointer(
-                own._save_path,
-                own._get_saver,
-                own._timer._every_steps,
-                own._timer._every_secs,
-                [*own._listeners, *listeners],
-                write_graph=own._save_graph_def,
-                **shared,
-            )
-        elif own is not None:
-            own._listeners = [*own._listeners, *(one for one in listeners if one not in own._listeners)]
-        elif config.save_checkpoints_steps or config.save_checkpoints_secs:
-            if config.is_chief:
-                self._checkpointer = Checkpointer(
-                    os.path.join(self._estimator.model_dir, checkpoints.BASENAME),
-                    lambda: scaffold.saver,
-                    config.save_checkpoints_steps,
-                    config.save_checkpoints_secs,
-                    listeners,
-                    write_graph=config.checkpoint_save_graph_def,
-                    **shared,
-                )
-                hooks.insert(0, self._checkpointer)
-        elif listeners and config.is_chief:
-            raise ValueError(
-                "saving_listeners need checkpoints, but none are saved. "
-                "Set save_checkpoints_steps or save_checkpoints_secs in the RunConfig."
-            )
-        if self._checkpointer:
-            self._checkpointer.companions += [position.save for position in self._positions]
-        return hooks
 
 
 def _default_saver(config: Any) -> tf.train.Saver:
@@ -193,34 +197,3 @@ def _default_saver(config: Any) -> tf.train.Saver:
         defer_build=True,
         save_relative_paths=True,
     )
-
-
-def _add_loss_summary(spec: EstimatorSpec) -> tf.Tensor | None:
-    tf.add_to_collection(tf.GraphKeys.LOSSES, spec.loss)
-    if any(summary.op.name == "loss" for summary in tf.get_collection(tf.GraphKeys.SUMMARIES)):
-        return None
-    return tf.summary.scalar("loss", spec.loss)
-
-
-def _fresh_read(variable: Any) -> Any:
-    return variable.read_value() if hasattr(variable, "read_value") else variable
-
-
-@contextlib.contextmanager
-def training(
-    estimator: "Estimator", input_fn: Callable[..., Any], hooks: Hooks, listeners: Listeners
-) -> Iterator[Training]:
-    """A `Training` that is ready to run. Its graph is the default, and its folder is locked."""
-    with contextlib.ExitStack() as stack:
-        guard = stack.enter_context(signals.guarded())
-        graph = stack.enter_context(graphs.new_graph(estimator))
-        stack.enter_context(graph.device(estimator._device_fn))
-        stack.enter_context(replicas.scope(estimator._train_distribution))
-        job = Training(estimator, guard)
-        job.build(input_fn, hooks, listeners)
-        if job.writes_checkpoints:
-            stack.enter_context(lock.only_trainer(estimator.model_dir))
-            checkpoints.remove_unfinished(estimator.model_dir)
-        job.begin()
-        stack.callback(job.loop.close)
-        yield job

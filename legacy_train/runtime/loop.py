@@ -39,11 +39,13 @@ class Loop:
         results: Sequence[tf.Tensor] = (),
         thread_choice: ThreadChoice | None = None,
         remote: bool = False,
+        recovers: bool = True,
     ) -> None:
         self.progress = Progress()
         self.session: tf.Session | None = None
         self._arguments = tf.train.SessionRunArgs(fetches)
         self._open_session, self._remote, self._thread_choice = open_session, remote, thread_choice
+        self._recovers, self.is_stepping = recovers, False
         self._is_training = watch is not None
         self._tensors = [graph_element(tensor) for tensor in watch or results]
         # Targets, not fetches: copying out values that nobody reads costs time.
@@ -83,9 +85,17 @@ class Loop:
 
     def run(self) -> None:
         """Steps until a hook asks to stop or the input ends."""
-        with contextlib.suppress(*END_OF_INPUT):
-            while not self.should_stop():
-                self.advance(as_far_as_possible=True)
+        self.is_stepping = True
+        try:
+            with contextlib.suppress(*END_OF_INPUT):
+                while not self.should_stop():
+                    self.advance(as_far_as_possible=True)
+        finally:
+            self.is_stepping = False
+
+    def request_stop(self) -> None:
+        """For other threads."""
+        self._coordinator.request_stop()
 
     def should_stop(self) -> bool:
         signals.exit_if_signalled()
@@ -106,6 +116,8 @@ class Loop:
             except _LOST_PEER as error:
                 self._drop_session(error)
                 self.start()
+                if self.progress.stop_requested:
+                    raise StopIteration from None
 
     def finish(self) -> None:
         """Calls the hooks' `end`."""
@@ -119,7 +131,9 @@ class Loop:
             return
         try:
             self._coordinator.request_stop()
-            self._coordinator.join(stop_grace_period_secs=_THREAD_GRACE_SECS, ignore_live_threads=True)
+            self._coordinator.join(
+                stop_grace_period_secs=2 if self._remote else _THREAD_GRACE_SECS, ignore_live_threads=True
+            )
         finally:
             with contextlib.suppress(tf.errors.OpError):
                 session.close()
@@ -167,8 +181,6 @@ class Loop:
         step = HookedStep(self._stepper, active, self._arguments, self._own_fetches, self._run_alone)
         values = self._count(step.own)
         self._attend(step, active)
-        if step.context.stop_requested:
-            self.progress.stop_requested = True
         return values
 
     def _count(self, values: list[Any]) -> list[Any]:
@@ -186,11 +198,13 @@ class Loop:
             if step:
                 for hook in active:
                     step.tell(hook)
+                progress.stop_requested |= step.context.stop_requested
             return
         took_part = set(map(id, active))
         for hook in self._watchers:
             if step and id(hook) in took_part:
                 step.tell(hook)
+                progress.stop_requested |= step.context.stop_requested
             if isinstance(hook, Monitor):
                 if is_nan:
                     hook.on_nan_loss()
@@ -202,7 +216,7 @@ class Loop:
         """A cluster waits for its lost task. On one machine the same error, again and again, will not pass."""
         self._failures = self._failures + 1 if self.progress.step <= self._failed_at else 1
         self._failed_at = max(self._failed_at, self.progress.step)
-        if not self._remote and self._failures > _LOCAL_RETRIES:
+        if not self._recovers or (not self._remote and self._failures > _LOCAL_RETRIES):
             raise error
         log.warning("The session failed, and is being opened again: %s", error.message.strip().splitlines()[0])
         with contextlib.suppress(tf.errors.OpError):

@@ -55,7 +55,9 @@ class StopAfter(Monitor):
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
         if self.last_step is None and self._steps is not None:
             self.last_step = self.progress.step + self._steps
-        self.set_alarm(step=NEVER if self.last_step is None else self.last_step, runs=self._runs or NEVER)
+        self.set_alarm(
+            step=NEVER if self.last_step is None else self.last_step, runs=self.progress.runs + (self._runs or NEVER)
+        )
         if self.is_due(0):
             self.wake(session)
 

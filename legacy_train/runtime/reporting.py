@@ -54,15 +54,16 @@ class SpeedLog(Monitor):
 class Summaries(Monitor):
     """Writes the scaffold's summaries on the first step and then every so many.
 
-    `loss_summary` is the one that the Estimator added, if it did.
+    `loss_summary` is the one that the Estimator added, if it did. With no `folder` they are computed and dropped,
+    since in a synchronous cluster every task must run the same ops.
     """
 
-    def __init__(self, every_steps: int, folder: str, scaffold: tf.train.Scaffold, loss_summary: Any) -> None:
+    def __init__(self, every_steps: int, folder: str | None, scaffold: tf.train.Scaffold, loss_summary: Any) -> None:
         self._every_steps, self._folder, self._scaffold = every_steps, folder, scaffold
         self._loss_summary = loss_summary
 
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
-        self._writer = events.writer_for(self._folder)
+        self._writer = self._folder and events.writer_for(self._folder)
         merged = self._scaffold.summary_op
         self._fetches = [] if merged is None else merged if isinstance(merged, list) else [merged]
         # The loop fetches the loss anyway. Fetching its summary too would compile the whole step a second time.
@@ -91,16 +92,17 @@ class Summaries(Monitor):
 
     def _write(self, summaries: list[Any]) -> None:
         step = self.progress.step
-        if not self._has_started:
+        if self._writer and not self._has_started:
             # Tells TensorBoard to drop what an interrupted run wrote beyond this step.
             self._writer.add_session_log(tf.SessionLog(status=tf.SessionLog.START), step)
             self._has_started = True
-        for summary in summaries:
+        for summary in summaries if self._writer else ():
             self._writer.add_summary(summary, step)
         self.set_alarm(step=step + max(self._every_steps - (not self._is_loss_only), 0))
 
     def end(self, session: tf.Session) -> None:
-        self._writer.flush()
+        if self._writer:
+            self._writer.flush()
 
 
 class EvaluationLog(Monitor):
@@ -108,8 +110,9 @@ class EvaluationLog(Monitor):
         self._steps, self._every = steps, max(1, steps // 10) if steps >= 20 else 1
 
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
-        self.set_alarm(runs=self._every)
+        self._first = self.progress.runs
+        self.set_alarm(runs=self._first + self._every)
 
     def wake(self, session: tf.Session) -> None:
-        log.info("Evaluation [%d/%d]", self.progress.runs, self._steps)
-        self.set_alarm(runs=min(self.progress.runs + self._every, self._steps))
+        log.info("Evaluation [%d/%d]", self.progress.runs - self._first, self._steps)
+        self.set_alarm(runs=min(self.progress.runs + self._every, self._first + self._steps))

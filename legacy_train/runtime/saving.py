@@ -8,6 +8,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train.runtime import checkpoints, events, files, finite
+from legacy_train.runtime.errors import root_cause
 from legacy_train.runtime.graph_files import GraphFiles
 from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import NEVER, Monitor
@@ -26,37 +27,49 @@ class Checkpointer(Monitor):
         every_steps: int | None,
         every_secs: float | None,
         listeners: Sequence[tf.train.CheckpointSaverListener],
-        *,
         write_graph: bool,
-        graph_files: GraphFiles,
+        *,
+        graphs: GraphFiles,
         check: finite.FiniteCheck,
         guard: Guard,
     ) -> None:
         self.folder, self._prefix, self._get_saver = os.path.dirname(prefix), prefix, get_saver
         self._every_steps, self._every_secs, self.listeners = every_steps, every_secs, list(listeners)
-        self._write_graph, self._graph_files, self._check, self._guard = write_graph, graph_files, check, guard
+        self._write_graph, self._graph_files, self._check, self._guard = write_graph, graphs, check, guard
         self._global_step = tf.train.get_global_step()
-        self._meta_graph: bytes | None = None
+        self._is_open = False
         # The checkpoint that the session's variables were restored from or last saved to.
         self.current: str | None = None
-        # Called with the step before each save and after it, to keep other state beside the checkpoint.
+        # Called with the step before each save, to keep other state beside the checkpoint.
         self.companions: list[Callable[[tf.Session, int], None]] = []
 
     def begin(self) -> None:
         for listener in self.listeners:
             listener.begin()
 
+    def hand_over_clock(self) -> float | None:
+        """Leaves timed saves to the caller, who then calls `wake`, and returns their interval."""
+        every_secs, self._every_secs = self._every_secs, None
+        return every_secs
+
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
+        if not self._is_open:
+            self._open_folder()
+            self._is_open = True
+        self._saved_runs = self.progress.runs
+        self._save_and_tell(session, self.progress.step)
+
+    def _open_folder(self) -> None:
         files.gfile.makedirs(self.folder)
         self._writer = events.writer_for(self.folder)
         saver = self._get_saver()
-        if self._meta_graph is None:
-            self._meta_graph = self._graph_files.publish(self.folder, saver, self._writer, self._write_graph)
-            # Only the folder's own checkpoints may be deleted as they grow old, never those of a copy's source.
-            own = [path for path in checkpoints.listed(self.folder) if checkpoints.is_inside(path, self.folder)]
-            saver.recover_last_checkpoints(own)
-        self._saved_runs = self.progress.runs
-        self._save_and_tell(session, self.progress.step)
+        self._meta_graph = self._graph_files.publish(self.folder, saver, self._writer, self._write_graph)
+        # Only the folder's own checkpoints may be deleted as they grow old, never those of a copy's source.
+        own = [path for path in checkpoints.listed(self.folder) if checkpoints.is_inside(path, self.folder)]
+        saver.recover_last_checkpoints(own)
+
+    def _flush(self) -> None:
+        self._writer.flush()
 
     def wake(self, session: tf.Session) -> None:
         step = int(session.run(self._global_step))
@@ -74,7 +87,7 @@ class Checkpointer(Monitor):
         with self._guard.urgency(True):
             for listener in self.listeners:
                 listener.end(session, step)
-        self._writer.flush()
+        self._flush()
 
     def _save_and_tell(self, session: tf.Session, step: int) -> bool:
         """Returns whether a listener asks for training to stop."""
@@ -93,7 +106,7 @@ class Checkpointer(Monitor):
         """Saves without the listeners, which may take longer than a job that is being stopped has left."""
         with session.graph.as_default():
             self.save(session, int(session.run(self._global_step)))
-            self._writer.flush()
+            self._flush()
 
     def save(self, session: tf.Session, step: int) -> None:
         path = f"{self._prefix}-{step}"
@@ -102,21 +115,18 @@ class Checkpointer(Monitor):
             spoilt = self._check.spoilt(session)
             if spoilt:
                 raise finite.divergence("NaN or infinite variables", step, spoilt)
-            log.info("Saving checkpoints for %d into %s.", step, self._prefix)
             self._write(session, step, path)
-            self._writer.add_session_log(
-                tf.SessionLog(status=tf.SessionLog.CHECKPOINT, checkpoint_path=self._prefix), step
-            )
         self.current, self._saved_step, self._saved_runs = path, step, self.progress.runs
 
     def _write(self, session: tf.Session, step: int, path: str) -> None:
+        log.info("Saving checkpoints for %d into %s.", step, self._prefix)
         saver = self._get_saver()
         meta_path = f"{self._prefix}-{step:08d}.meta" if getattr(saver, "_pad_step_number", False) else f"{path}.meta"
         try:
             for companion in self.companions:
                 companion(session, step)
             # The state file announces the checkpoint, so everything else is written before it.
-            if self._write_graph and self._meta_graph is not None:
+            if self._write_graph:
                 files.write_whole(meta_path, self._meta_graph)
             saver.save(session, self._prefix, global_step=step, write_meta_graph=False)
         except _LOST_PEER:
@@ -127,12 +137,6 @@ class Checkpointer(Monitor):
                 files.remove(meta_path)
             # A full disk can raise OutOfRangeError, which callers would take for the end of the input.
             kind = tf.errors.ResourceExhaustedError if isinstance(error, tf.errors.OutOfRangeError) else type(error)
-            message = f"Could not save step {step} in {self.folder}: {_root_cause(error)}"
+            message = f"Could not save step {step} in {self.folder}: {root_cause(error)}"
             raise kind(error.node_def, None, message) from None
-
-
-def _root_cause(error: tf.errors.OpError) -> str:
-    """TensorFlow buries the cause under a stack trace of where the op was made."""
-    lines = [line for line in error.message.splitlines() if line.strip() and not line.startswith((" ", "\t"))]
-    skipped = ("Graph execution error", "Detected at", "Node:", "Original stack trace")
-    return " ".join(line for line in lines if not line.startswith(skipped))
+        self._writer.add_session_log(tf.SessionLog(status=tf.SessionLog.CHECKPOINT, checkpoint_path=self._prefix), step)

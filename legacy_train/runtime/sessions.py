@@ -44,9 +44,9 @@ class SessionOpener:
             init_fn=scaffold.init_fn,
         )
 
-    def join(self, timeout_secs: float) -> tf.Session:
-        """Waits until the chief has prepared the variables."""
-        return self._finalised().wait_for_session(self._master, self._config, timeout_secs)
+    def try_join(self) -> tf.Session:
+        """Raises DeadlineExceededError unless the chief has prepared the variables."""
+        return self._finalised().wait_for_session(self._master, self._config, max_wait_secs=0)
 
     def _finalised(self) -> tf.train.SessionManager:
         if self._manager is None:
@@ -61,7 +61,6 @@ class SessionOpener:
                 local_init_feed_dict=scaffold.local_init_feed_dict,
                 ready_op=scaffold.ready_op if is_checked else None,
                 ready_for_local_init_op=scaffold.ready_for_local_init_op if is_checked else None,
-                recovery_wait_secs=1,
             )
         return self._manager
 

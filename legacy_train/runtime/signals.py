@@ -8,11 +8,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 from legacy_train.runtime.log import log
 
-_NUMBERS = [getattr(signal, name) for name in ("SIGTERM", "SIGUSR1") if hasattr(signal, name)]
+NUMBERS = [getattr(signal, name) for name in ("SIGTERM", "SIGUSR1") if hasattr(signal, name)]
 _STALLED_SECS = 12
 _DEADLINE_SECS = 27  # schedulers commonly kill after 30
 
@@ -29,10 +29,12 @@ class Guard:
         self.save: Callable[[], None] | None = None
         # In a synchronous cluster the loop agrees on a step with the other tasks, and then calls `exit`.
         self.is_negotiated = False
+        # Set by a task that has seen the signal and keeps its own deadline.
+        self.is_waiting = False
         self._is_urgent = True
         self._previous: dict[int, Any] = {}
         self._saving = threading.Lock()
-        self._is_exiting = False
+        self.is_exiting = False
 
     @contextlib.contextmanager
     def urgency(self, is_urgent: bool) -> Iterator[None]:
@@ -49,14 +51,14 @@ class Guard:
         if os.getpid() != self._pid:  # a forked child, which has no step to save
             signal.signal(number, self._previous[number])
             return signal.raise_signal(number)
-        if self._is_exiting or pending:
+        if self.is_exiting or pending:
             return
         if self._is_urgent and not self.is_negotiated:
             self.exit(number, save=False)
         pending.append(number)
 
-    def exit(self, number: int, save: bool = True) -> None:
-        self._is_exiting = True
+    def exit(self, number: int, save: bool = True) -> NoReturn:
+        self.is_exiting = True
         pending.clear()
         log.warning("Stopping on %s.", signal.Signals(number).name)
         try:
@@ -82,7 +84,7 @@ class Guard:
         cpu_secs = time.process_time()
         time.sleep(2)
         # A step that computes may be halfway through its updates. One that only waits for input is not.
-        if not self._is_exiting and time.process_time() - cpu_secs < 0.1:
+        if not (self.is_exiting or self.is_waiting) and time.process_time() - cpu_secs < 0.1:
             log.warning("The current step is waiting and may never end. Stopping without it.")
             saver = threading.Thread(target=self._save_stalled, daemon=True)
             saver.start()
@@ -103,7 +105,7 @@ class Guard:
     @contextlib.contextmanager
     def _installed(self) -> Iterator[None]:
         self._pid = os.getpid()
-        for number in _NUMBERS:
+        for number in NUMBERS:
             if signal.getsignal(number) not in (signal.SIG_IGN, None):
                 self._previous[number] = signal.signal(number, self._handle)
         wakeups, waker = socket.socketpair()
@@ -122,7 +124,7 @@ class Guard:
             waker.close()
             for number, handler in self._previous.items():
                 if signal.getsignal(number) == self._handle:
-                    signal.signal(number, signal.SIG_IGN if self._is_exiting else handler)
+                    signal.signal(number, signal.SIG_IGN if self.is_exiting else handler)
 
 
 _wakers: list[socket.socket] = []

@@ -4,6 +4,7 @@
 from tensorflow.python.checkpoint.graph_view import ObjectGraphView
 from tensorflow.python.checkpoint.save_util_v1 import frozen_saveables_and_savers
 from tensorflow.python.client import pywrap_tf_session as c_session
+from tensorflow.python.client import timeline
 from tensorflow.python.client.session import _FetchHandler as FetchHandler
 from tensorflow.python.distribute import collective_all_reduce_strategy, distribute_lib, distribute_utils
 from tensorflow.python.distribute.distribute_utils import get_loss_reduction

@@ -1,0 +1,159 @@
+"""`legacy-train launch`: runs a job as a cluster, here or under Slurm, or writes it out for a scheduler."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from legacy_train.cli.errors import UsageError
+from legacy_train.cluster.tf_config import ALL_REDUCE, PLACEMENTS
+from legacy_train.launch import kubeflow, local, slurm
+from legacy_train.launch.plan import Plan
+
+_CLEAN = re.compile(r"--?clean(=(?!(?i:false|f|0|no)$).*)?")
+_TASK_FLAGS = ("workers", "ps", "placement", "pack_size", "max_restarts", "tf", "port")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See `legacy-train launch --help`.")
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"must be a whole number, {least} or more, not {text!r}")
+        return int(text)
+
+    return whole_number
+
+
+def _matching(pattern: str, wanted: str) -> Callable[[str], str]:
+    def text(given: str) -> str:
+        if not re.fullmatch(pattern, given):
+            raise argparse.ArgumentTypeError(f"must be {wanted}, not {given!r}")
+        return given
+
+    return text
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="legacy-train launch",
+        usage="%(prog)s [OPTIONS] (SCRIPT | -m MODULE | train) ARGS...",
+        description="Runs a script as a cluster on this machine, each task with its own TF_CONFIG.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--workers", type=_at_least(1), metavar="N", help="tasks that train, the chief among them (default: 1)")
+    add("--ps", type=_at_least(0), default=0, metavar="N", help="parameter servers (default: 0)")
+    add("--evaluator", action="store_true", help="add a task that evaluates the checkpoints")
+    add("--placement", choices=PLACEMENTS, help="how the cluster holds the variables")
+    add("--pack_size", type=_at_least(0), metavar="BYTES", help="how much all-reduce sends at once")
+    add("--max_restarts", type=_at_least(0), default=3, metavar="N", help="for each task (default: 3)")
+    add("--tf", choices=["1", "2"], help="the TensorFlow that the script is written for (default: 1)")
+    add("-m", dest="module", nargs=argparse.REMAINDER, help="run a module instead of a script")
+    add("target", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    where = parser.add_argument_group("other places to run").add_mutually_exclusive_group()
+    where.add_argument("--slurm", action="store_true", help="under srun: be one task, with the role of its rank")
+    where.add_argument("--sbatch", metavar="FILE", help="write a Slurm batch script, or print it for -")
+    where.add_argument("--tfjob", metavar="FILE", help="write a Kubeflow TFJob, or print it for -")
+    add = parser.add_argument_group("for a scheduler").add_argument
+    name = _matching(r"[a-z]([-a-z0-9]{0,48}[a-z0-9])?", "lower-case letters, digits and hyphens")
+    add("--name", type=name, help="the job's name (default: legacy-train)")
+    add("--time", type=_matching(r"(\d+-)?\d+(:\d+){0,2}", "a limit such as 4:00:00"), help="Slurm's time limit")
+    add("--notice", type=_at_least(30), metavar="SECS", help="signal so long before that limit (default: 120)")
+    add("--no_requeue", action="store_true", help="do not requeue the Slurm job after that signal")
+    add("--port", type=_at_least(1), help="the first port on each Slurm node (default: one derived from the job id)")
+    add("--image", help="the TFJob's container image, which has legacy-train and the script")
+    claim = _matching(r"[^:]+:/.*", "CLAIM:/PATH")
+    add("--volume", type=claim, metavar="CLAIM:/PATH", help="a volume that all pods mount, for model_dir")
+    return parser
+
+
+def main(argv: Sequence[str]) -> int:
+    options = _parser().parse_args(argv)
+    target = ["-m", *options.module, *options.target] if options.module is not None else options.target
+    _check_flags(options)
+    command = _command(options, target)
+    if options.slurm and os.environ.get("TF_CONFIG"):
+        raise UsageError(
+            "both --slurm and TF_CONFIG give this task a role. Unset TF_CONFIG, or use `legacy-train run`."
+        )
+    try:
+        addresses = slurm.step_addresses(os.environ, options.port) if options.slurm else []
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    workers = options.workers or max(1, len(addresses) - options.ps - options.evaluator)
+    plan = Plan(
+        command, workers, options.ps, options.evaluator, options.max_restarts, options.placement, options.pack_size
+    )
+    name = options.name or "legacy-train"
+    if options.sbatch:
+        passed = [f"--{flag}={getattr(options, flag)}" for flag in _TASK_FLAGS if getattr(options, flag) is not None]
+        args = [*passed, *(["--evaluator"] if options.evaluator else []), *target]
+        script = slurm.batch_script(plan, args, name, options.time, options.notice or 120, not options.no_requeue)
+        return _write(options.sbatch, script, "#!/bin/bash\n#SBATCH")
+    if options.tfjob:
+        claim = options.volume and tuple(options.volume.split(":", 1))
+        return _write(
+            options.tfjob, kubeflow.manifest(plan, name, options.image, claim), '{\n  "apiVersion": "kubeflow'
+        )
+    if not options.slurm:
+        return local.run(plan)
+    if len(plan.roles) != len(addresses):
+        raise UsageError(f"the job has {len(plan.roles)} tasks, but srun started {len(addresses)}.")
+    return slurm.run_task(plan, addresses)
+
+
+def _check_flags(options: argparse.Namespace) -> None:
+    belongs_with = {
+        "time": ["sbatch"],
+        "notice": ["sbatch"],
+        "no_requeue": ["sbatch"],
+        "port": ["sbatch", "slurm"],
+        "name": ["sbatch", "tfjob"],
+        "image": ["tfjob"],
+        "volume": ["tfjob"],
+        "tfjob": ["image"],
+    }
+    for flag, owners in belongs_with.items():
+        if getattr(options, flag) and not any(getattr(options, owner) for owner in owners):
+            raise UsageError(f"--{flag} needs {' or '.join('--' + owner for owner in owners)}.")
+    if options.placement and (options.placement == ALL_REDUCE) == bool(options.ps):
+        raise UsageError(f"--placement {options.placement} needs {'no --ps' if options.ps else '--ps 1 or more'}.")
+
+
+def _command(options: argparse.Namespace, target: list[str]) -> list[str]:
+    """What follows `legacy-train` in each task."""
+    if not target or target == ["-m"]:
+        raise UsageError("name what to run: a script, -m MODULE, or train.")
+    if target[0] == "train" and not os.path.isfile("train"):
+        if options.evaluator:
+            raise UsageError("`train` evaluates on the chief, so it takes no --evaluator.")
+        return ["train", *([f"--tf={options.tf}"] if options.tf else []), *target[1:]]
+    if target[0] != "-m" and not options.tfjob and not os.path.exists(target[0]):
+        raise UsageError(f"there is no script {target[0]}.")
+    if any(map(_CLEAN.fullmatch, target)) and (options.max_restarts or (options.sbatch and not options.no_requeue)):
+        raise UsageError(
+            "the script's own --clean would wipe the job at each restart. Empty the folder beforehand, or give "
+            f"--max_restarts 0{' --no_requeue' if options.sbatch else ''}."
+        )
+    return ["run", "--tf", options.tf or "1", *target]
+
+
+def _write(path: str, text: str, our_opening: str) -> int:
+    content = os.fsencode(text)
+    if path == "-":
+        sys.stdout.buffer.write(content)
+        return 0
+    try:
+        if os.path.isfile(path) and (old := Path(path).read_bytes()) and not old.startswith(our_opening.encode()):
+            raise UsageError(f"{path} exists and is not a job that this command wrote. Choose another name.")
+        Path(path).write_bytes(content)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}.") from None
+    return 0

@@ -1,0 +1,110 @@
+"""All-reduce for dense variables, with those that are updated sparsely kept on parameter servers."""
+
+import collections
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train.cluster.placement import LeastLoaded, size_in_bytes
+from legacy_train.runtime.tf_private import collective_all_reduce_strategy, distribute_lib, distribute_utils
+
+# A variable is known by the name that it was asked for and by how many were asked for under that name before.
+Key = tuple[str, int]
+
+
+class _Keys:
+    def __init__(self) -> None:
+        self._seen: collections.Counter[str] = collections.Counter()
+
+    def next(self, name: str) -> Key:
+        self._seen[name] += 1
+        return name, self._seen[name]
+
+
+@contextlib.contextmanager
+def recording() -> Iterator[Callable[[tf.Tensor], dict[Key, int]]]:
+    """Around a trial build of the model. Gives a function from its loss to the sparse variables and their sizes."""
+    keys, made = _Keys(), {}
+
+    def record(next_creator: Callable[..., Any], **kwargs: Any) -> Any:
+        variable = next_creator(**kwargs)
+        made[keys.next(kwargs.get("name") or "")] = variable
+        return variable
+
+    def sparse(loss: tf.Tensor) -> dict[Key, int]:
+        trained = {key: variable for key, variable in made.items() if variable.trainable and variable.dtype.is_floating}
+        gradients = tf.gradients(loss, list(trained.values()))
+        return {
+            key: size_in_bytes(variable.shape, variable.dtype)
+            for (key, variable), gradient in zip(trained.items(), gradients)
+            if isinstance(gradient, tf.IndexedSlices)
+        }
+
+    with tf.variable_creator_scope(record):
+        yield sparse
+
+
+def _is_on_server(variable: Any) -> bool:
+    return isinstance(variable, tf.Variable) and not distribute_utils.is_distributed_variable(variable)
+
+
+class HybridExtended(collective_all_reduce_strategy.CollectiveAllReduceExtended):
+    """Every worker reads the servers' variables. Their gradients are gathered, and the chief alone applies them."""
+
+    def prepare(self, sparse: dict[Key, int], servers: int) -> None:
+        """Call it before building each graph."""
+        self._sparse, self._keys, self._servers = sparse, _Keys(), LeastLoaded(servers)
+
+    def _create_variable(self, next_creator: Callable[..., Any], **kwargs: Any) -> Any:
+        name, owner = kwargs.get("name") or "", kwargs.get("colocate_with")
+        size = self._sparse.get(self._keys.next(name))
+        device = None if size is None else f"/job:ps/task:{self._servers.take(size)}"
+        if _is_on_server(owner):
+            del kwargs["colocate_with"]
+            # A slot joins its variable. An optimizer's other state, such as Adam's powers, is updated by each worker.
+            if owner.op.name in name or kwargs.get("shape") == owner.shape:
+                device = owner.device
+        if device is None:
+            return super()._create_variable(next_creator, **kwargs)
+        with tf.device(None), tf.device(device):
+            return next_creator(**kwargs)
+
+    def _validate_colocate_with_variable(self, colocate_with_variable: Any) -> None:
+        if not _is_on_server(colocate_with_variable):
+            super()._validate_colocate_with_variable(colocate_with_variable)
+
+    def _here(self, destination: Any) -> Any:
+        if not _is_on_server(destination):
+            return destination
+        return distribute_utils.regroup([_identity_on(device) for device in self.worker_devices], always_wrap=True)
+
+    def _reduce_to(self, reduce_op: Any, value: Any, destinations: Any, options: Any) -> Any:
+        return super()._reduce_to(reduce_op, value, self._here(destinations), options)
+
+    def _batch_reduce_to(self, reduce_op: Any, value_destination_pairs: Any, options: Any) -> Any:
+        pairs = [(value, self._here(destination)) for value, destination in value_destination_pairs]
+        return super()._batch_reduce_to(reduce_op, pairs, options)
+
+    def _update(self, var: Any, fn: Callable[..., Any], args: Any, kwargs: Any, group: bool) -> Any:
+        if not _is_on_server(var):
+            return super()._update(var, fn, args, kwargs, group)
+        args, kwargs = distribute_utils.select_replica(0, (args, kwargs))
+        if self._is_chief:
+            with tf.device(var.device), distribute_lib.UpdateContext(0):
+                update = fn(var, *args, **kwargs)
+        else:  # it must still take part in the gather
+            parts = tf.nest.flatten([args, kwargs], expand_composites=True)
+            update = tf.group([part for part in parts if tf.is_tensor(part)])
+        return distribute_utils.update_regroup(self, [update], group)
+
+    def _update_config_proto(self, config_proto: tf.ConfigProto) -> tf.ConfigProto:
+        config = super()._update_config_proto(config_proto)
+        config.device_filters.append("/job:ps")
+        return config
+
+
+def _identity_on(device: str) -> tf.Tensor:
+    with tf.device(device):
+        return tf.constant(0)

@@ -1,0 +1,93 @@
+"""A schedule's cycles, and the record of them that a model folder keeps."""
+
+import dataclasses
+import numbers
+import os
+from typing import Any
+
+import numpy as np
+import tensorflow.compat.v1 as tf
+
+from legacy_train.runtime import checkpoints, files
+
+STATE_FILE = "schedule.json"
+_FORMAT_VERSION = 1
+
+
+@dataclasses.dataclass(frozen=True)
+class Cycle:
+    """One round of training and its evaluation, whose `metrics` are plain numbers and lists."""
+
+    epochs: int
+    global_step: int
+    metrics: dict[str, Any]
+
+
+def epoch_cycles(train_epochs: int, epochs_between_evals: int) -> list[int]:
+    """The epochs of each cycle: `epoch_cycles(25, 10)` is `[10, 10, 5]`."""
+    for name, value, least in (("train_epochs", train_epochs, 0), ("epochs_between_evals", epochs_between_evals, 1)):
+        if not isinstance(value, numbers.Integral) or value < least:
+            raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    whole, rest = divmod(train_epochs, epochs_between_evals)
+    return [epochs_between_evals] * whole + [rest] * bool(rest)
+
+
+def cycle_from(epochs: int, results: dict[str, Any]) -> Cycle:
+    arrays = {name: np.asarray(value) for name, value in results.items()}
+    metrics = {name: array.tolist() for name, array in arrays.items() if array.dtype.kind in "biuf"}
+    return Cycle(epochs, metrics[tf.GraphKeys.GLOBAL_STEP], metrics)
+
+
+def newest_step(model_dir: str) -> int:
+    def step_of(checkpoint: str | None) -> int:
+        if checkpoint and (fault := checkpoints.damage(checkpoint)):
+            raise ValueError(fault)
+        return checkpoints.saved_step(checkpoint) if checkpoint else 0
+
+    return checkpoints.use_newest_whole(model_dir, step_of)
+
+
+class History:
+    """The finished cycles of a folder, as far as its checkpoints bear them out."""
+
+    def __init__(self, model_dir: str, may_write: bool) -> None:
+        self._path, self._may_write = os.path.join(model_dir, STATE_FILE), may_write
+        self.step = newest_step(model_dir)
+        record = files.read_record(self._path, _FORMAT_VERSION) or {}
+        has_checkpoint = bool(checkpoints.listed(model_dir))
+        stored = [Cycle(**fields) for fields in record.get("cycles", ()) if has_checkpoint]
+        self.cycles = [cycle for cycle in stored if cycle.global_step <= self.step]
+        self.first_step: int = min(record.get("first_step", self.step), self.step)
+        # A cycle that has been trained, but not yet evaluated: its epochs and its last step.
+        self._trained: list[int] | None = record.get("trained")
+
+    @property
+    def epochs_done(self) -> int:
+        return sum(cycle.epochs for cycle in self.cycles)
+
+    @property
+    def cycle_start(self) -> int:
+        return self.cycles[-1].global_step if self.cycles else self.first_step
+
+    def awaits_evaluation(self, epochs: int) -> bool:
+        return self._trained == [epochs, self.step]
+
+    def steps_in(self, epochs: int) -> int | None:
+        """How many steps a cycle takes, going by the earlier ones."""
+        return round((self.cycle_start - self.first_step) * epochs / self.epochs_done) if self.cycles else None
+
+    def note_trained(self, epochs: int) -> None:
+        self._trained = [epochs, self.step]
+        self.write()
+
+    def add(self, cycle: Cycle) -> None:
+        self.cycles.append(cycle)
+        self._trained = None
+        self.write()
+
+    def write(self) -> None:
+        if self._may_write:
+            cycles = [vars(cycle) for cycle in self.cycles]
+            files.write_record(
+                self._path, _FORMAT_VERSION, first_step=self.first_step, cycles=cycles, trained=self._trained
+            )
