@@ -1,10 +1,145 @@
-"""tf.estimator, served by the engine."""
+"""tf.estimator, served by the engine, and the private paths to it that libraries import."""
 
-from legacy_compat.tables import Names
+from legacy_compat.tables import Names, members, modules
+
+_V1 = "legacy_train.estimator"
+_V2 = f"{_V1}.v2"
+_HEADS = f"{_V1}.heads"
+_CANNED = f"{_V1}.canned"
+_OURS = "legacy_compat.estimator"
+_UTIL = f"{_OURS}.util"
+_KINDS = ("Classifier", "Regressor", "Estimator")
+_MODELS = {"baseline": "Baseline", "linear": "Linear", "dnn": "DNN", "dnn_linear_combined": "DNNLinearCombined"}
+
+
+def _canned(canned: str) -> Names:
+    names: Names = {}
+    for file, model in _MODELS.items():
+        names |= members(f"{canned}.{file}", f"{_CANNED}.v1", " ".join(model + kind for kind in _KINDS))
+        names |= members(f"{canned}.{file}", f"{_CANNED}.v2", " ".join(f"{model}{k}V2={model}{k}" for k in _KINDS))
+    builder = "{0}_logit_fn_builder _{0}_logit_fn_builder={0}_logit_fn_builder"
+    return {
+        **names,
+        **members(f"{canned}.dnn", f"{_CANNED}.dnn", builder.format("dnn")),
+        **members(f"{canned}.dnn", f"{_OURS}.model_fns", "_dnn_model_fn"),
+        **members(f"{canned}.linear", f"{_CANNED}.linear", builder.format("linear") + " LinearSDCA"),
+        **members(f"{canned}.linear", f"{_OURS}.model_fns", "_linear_model_fn"),
+        **members(f"{canned}.kmeans", f"{_CANNED}.kmeans", "KMeansClustering=KMeans"),
+        **modules(canned, "boosted_trees", f"{_CANNED}.boosted_trees"),
+        **modules(canned, "rnn", f"{_CANNED}.rnn"),
+        **modules(canned, "parsing_utils", f"{_CANNED}.example_specs"),
+        **modules(canned, "metric_keys prediction_keys", f"{_HEADS}.keys"),
+        **members(
+            f"{canned}.optimizers",
+            f"{_CANNED}.optimizers",
+            "get_optimizer_instance=train_optimizer get_optimizer_instance_v2=keras_optimizer",
+        ),
+        **modules(canned, "head", f"{_OURS}.head_helpers"),
+        **members(
+            f"{canned}.head",
+            f"{_HEADS}.v1",
+            """_Head=Head LossSpec _append_update_ops=with_update_ops
+            _binary_logistic_head_with_sigmoid_cross_entropy_loss=BinaryHead
+            _BinaryLogisticHeadWithSigmoidCrossEntropyLoss=BinaryHead
+            _multi_class_head_with_softmax_cross_entropy_loss=MultiClassHead
+            _MultiClassHeadWithSoftmaxCrossEntropyLoss=MultiClassHead
+            _regression_head=RegressionHead _regression_head_with_mean_squared_error_loss=RegressionHead
+            _RegressionHeadWithMeanSquaredErrorLoss=RegressionHead
+            _binary_logistic_or_multi_class_head=classifier_head""",
+        ),
+        **_head_checks(f"{canned}.head", "_"),
+    }
+
+
+def _head_checks(module: str, prefix: str) -> Names:
+    def named(source: str, names: str) -> Names:
+        return members(module, f"{_HEADS}.{source}", " ".join(prefix + name for name in names.split()))
+
+    return {
+        **named(
+            "checks",
+            """check_logits_final_dim=checked_logits check_dense_labels_match_logits_and_reshape=dense_labels
+            get_weights_and_check_match_logits=example_weights validate_loss_fn_args=check_loss_fn
+            call_loss_fn=call_loss_fn""",
+        ),
+        **named("classification", "validate_n_classes=checked_class_count"),
+        **named(
+            "keys",
+            """summary_key=summary_key DEFAULT_SERVING_KEY=DEFAULT_SIGNATURE CLASSIFY_SERVING_KEY=CLASSIFY_SIGNATURE
+            REGRESS_SERVING_KEY=REGRESS_SIGNATURE PREDICT_SERVING_KEY=PREDICT_SIGNATURE""",
+        ),
+    }
+
+
+def _heads(head: str) -> Names:
+    return {
+        **modules(
+            head, "binary_class_head multi_class_head multi_label_head multi_head regression_head", f"{_HEADS}.v2"
+        ),
+        **modules(head, "sequential_head", f"{_HEADS}.sequential"),
+        **members(f"{head}.head_utils", f"{_HEADS}.v2", "binary_or_multi_class_head=classifier_head"),
+        **members(f"{head}.base_head", f"{_HEADS}.v2_base", "Head create_estimator_spec_train_op=train_op_for"),
+        **members(f"{head}.base_head", f"{_HEADS}.base", "create_estimator_spec_summary=summarize_losses"),
+        **members(
+            f"{head}.base_head",
+            f"{_OURS}.head_helpers",
+            """all_class_ids=_all_class_ids all_classes=_all_classes classification_output=_classification_output
+            check_label_range=_assert_range create_eval_metrics_tuple=_create_eval_metrics_tuple""",
+        ),
+        **_head_checks(f"{head}.base_head", ""),
+    }
+
+
+def _files(package: str, surface: str) -> Names:
+    """The files of the original's source tree."""
+    exports = (f"{_V1}.export", f"{_V1}.export.receivers", "tensorflow.python.saved_model.model_utils")
+    return {
+        **modules(package, "estimator_lib", surface, f"{surface}.experimental"),
+        **modules(package, "estimator", _V1, _UTIL),
+        **members(f"{package}.estimator", f"{_V1}.estimator", "Estimator EstimatorV2=Estimator"),
+        **modules(package, "model_fn mode_keys", f"{_V1}.spec", _UTIL),
+        **members(f"{package}.model_fn", f"{_V1}.tpu.spec", "_TPUEstimatorSpec=TPUEstimatorSpec"),
+        **members(f"{package}.model_fn", f"{_V1}.extenders", "call_logit_fn"),
+        **modules(package, "run_config", f"{_V1}.run_config", _UTIL),
+        **modules(package, "training", _V1),
+        **modules(package, "util", _UTIL),
+        **modules(package, "exporter", f"{_V1}.exporters"),
+        **members(f"{package}.exporter", f"{_V1}.exporters", "_loss_smaller=loss_smaller"),
+        **modules(package, "extenders", f"{_V1}.extenders", "tensorflow.contrib.estimator"),
+        **modules(package, "early_stopping", f"{_V1}.early_stopping", f"{_V1}.eval_history"),
+        **modules(package, "keras keras_lib", f"{_V1}.from_keras"),
+        **modules(f"{package}.export", "export export_lib", *exports),
+        f"{package}.export.export_output": "tensorflow.python.saved_model.model_utils.export_output",
+        **modules(f"{package}.inputs", "inputs numpy_io pandas_io", f"{_V1}.inputs"),
+        **modules(f"{package}.hooks", "hooks", f"{_V1}.experimental"),
+        **modules(f"{package}.hooks", "basic_session_run_hooks session_run_hook", _V1),
+        **modules(f"{package}.tpu", "tpu_config", f"{_V1}.tpu.config"),
+        **modules(f"{package}.tpu", "tpu_estimator", f"{_V1}.tpu", "legacy_compat.contrib.tpu"),
+        **modules(f"{package}.tpu", "tpu_context", f"{_V1}.tpu.estimator"),
+        **modules(f"{package}.tpu", "util", f"{_V1}.tpu.config", _UTIL),
+        **modules(f"{package}.tpu", "error_handling", "legacy_compat.contrib.tpu"),
+        **modules(f"{package}.api._v1", "estimator", _V1),
+        **modules(f"{package}.api._v2", "estimator", _V2),
+        **_canned(f"{package}.canned"),
+        **_heads(f"{package}.head"),
+    }
+
+
+def _mode(surface: str) -> Names:
+    return {
+        "tensorflow.estimator.*": surface,
+        "tensorflow.keras.estimator.model_to_estimator": f"{surface}:model_to_estimator",
+        "tensorflow_estimator.estimator.*": surface,
+        **_files("tensorflow.python.estimator", surface),
+        **_files("tensorflow_estimator.python.estimator", surface),
+    }
+
 
 NAMES: Names = {
-    "tensorflow.compat.v1.estimator.*": "legacy_train.estimator",
-    "tensorflow.compat.v2.estimator.*": "legacy_train.estimator.v2",
+    "tensorflow.compat.v1.estimator.*": _V1,
+    "tensorflow.compat.v2.estimator.*": _V2,
+    "tensorflow.compat.v1.keras.estimator.model_to_estimator": f"{_V1}:model_to_estimator",
+    "tensorflow.compat.v2.keras.estimator.model_to_estimator": f"{_V2}:model_to_estimator",
 }
-NAMES_TF1: Names = {"tensorflow.estimator.*": "legacy_train.estimator"}
-NAMES_TF2: Names = {"tensorflow.estimator.*": "legacy_train.estimator.v2"}
+NAMES_TF1: Names = _mode(_V1)
+NAMES_TF2: Names = _mode(_V2)

@@ -1,0 +1,1 @@
+"""What `tf.contrib.estimator` had beyond `tf.estimator`."""

@@ -1,0 +1,181 @@
+"""Turns a compiled Keras 2 model into an Estimator."""
+
+import contextlib
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+import tf_keras
+
+from legacy_train.estimator import export
+from legacy_train.estimator.estimator import Estimator
+from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
+from legacy_train.runtime import checkpoints, files, tf_private
+from legacy_train.warm_start import WarmStartSettings
+
+
+def _in_order(values: Any, names: Sequence[str] | None, what: str) -> Any:
+    """Tensors for the model's inputs or outputs, which a dict gives by name."""
+    if values is None:
+        return None
+    if isinstance(values, Mapping):
+        if not names:
+            return {key: _floating(value) for key, value in values.items()}
+        absent = [name for name in names if name not in values]
+        if absent:
+            raise KeyError(f"The Keras model needs the {what} {absent}, but input_fn gives {list(values)}.")
+        values = [values[name] for name in names]
+    return [_floating(value) for value in values] if isinstance(values, (list, tuple)) else _floating(values)
+
+
+def _floating(value: Any) -> Any:
+    value = value if tf.is_tensor(value) else tf.convert_to_tensor(value)
+    return tf.cast(value, tf_keras.backend.floatx()) if value.dtype.is_integer or value.dtype.is_floating else value
+
+
+class _Converter:
+    def __init__(
+        self, model: Any, custom_objects: Any, by_object: bool, metric_names: Any, export_outputs: Any
+    ) -> None:
+        self._model, self._custom_objects, self._by_object = model, custom_objects, by_object
+        self._metric_names, self._export_outputs = metric_names, export_outputs
+        # Read now, while the graph or the eager context that holds its values is the current one.
+        is_keras = not isinstance(model.optimizer, tf.train.Optimizer) and not hasattr(model.optimizer, "optimizer")
+        self._optimizer_config = model.optimizer.get_config() if is_keras else None
+
+    def clone(self, mode: str, features: Any = None, labels: Any = None) -> Any:
+        """The model, rebuilt in the current graph on the given tensors."""
+        model, weights = self._model, None
+        if isinstance(features, Mapping) and features.keys() == {"features", "sample_weights"}:
+            features, weights = features["features"], features["sample_weights"]
+        outputs = getattr(model, "output_names", None)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            tf_keras.backend.set_learning_phase(mode == ModeKeys.TRAIN)
+        clone = tf_keras.__internal__.models.clone_and_build_model(
+            model,
+            _in_order(features, getattr(model, "input_names", None), "features"),
+            _in_order(labels, outputs or (sorted(labels) if isinstance(labels, Mapping) else None), "labels"),
+            self._custom_objects,
+            compile_clone=mode != ModeKeys.PREDICT,
+            in_place_reset=not model._is_graph_network,
+            optimizer_iterations=tf.train.get_or_create_global_step(),
+            optimizer_config=self._optimizer_config,
+        )
+        if weights is not None and mode != ModeKeys.PREDICT:
+            weights = _in_order(weights, clone.output_names, "sample weights")
+            clone._compile_weights_loss_and_weighted_metrics(tf.nest.flatten(weights))
+        return clone
+
+    def saver(self, clone: Any) -> tf.train.Saver | None:
+        """For checkpoints whose keys are paths in the model, which `Model.load_weights` can read."""
+        if not self._by_object:
+            return None
+        clone._track_trackable(tf.train.get_global_step(), "estimator_global_step")
+        saveables = tf_private.frozen_saveables_and_savers(tf_private.ObjectGraphView(clone))[0]
+        return tf.train.Saver(saveables, sharded=True, defer_build=True)
+
+    def _metrics(self, clone: Any) -> dict[str, Any]:
+        metrics = {metric.name: metric for metric in clone.metrics}
+        if not self._metric_names:
+            return metrics
+        if self._metric_names.keys() != metrics.keys():
+            raise ValueError(f"metric_names_map must have exactly the model's metrics as keys: {list(metrics)}.")
+        return {self._metric_names[name]: metric for name, metric in metrics.items()}
+
+    def _outputs(self, predictions: dict[str, tf.Tensor]) -> dict[str, Any]:
+        unknown = [name for name in self._export_outputs or () if name not in predictions]
+        if unknown:
+            raise KeyError(f"export_outputs has {unknown}, but the model's outputs are {list(predictions)}.")
+        own = {name: kind(predictions[name]) for name, kind in (self._export_outputs or {}).items()}
+        return {"serving_default": export.PredictOutput(predictions), **own}
+
+    def model_fn(self, features: Any, labels: Any, mode: str, config: Any) -> EstimatorSpec:
+        with contextlib.ExitStack() as cleanup:
+            if not self._model._is_graph_network:
+                cleanup.callback(tf_keras.__internal__.models.in_place_subclassed_model_state_restoration, self._model)
+            clone = self.clone(mode, features, labels)
+            names = clone.output_names
+            if tf.distribute.has_strategy():  # Keras numbers the copies of a layer on further replicas.
+                names = getattr(self._model, "output_names", None) or names
+            predictions = dict(zip(names, clone.outputs))
+            parts: dict[str, Any] = {"export_outputs": self._outputs(predictions)}
+            if mode != ModeKeys.PREDICT:
+                parts["loss"] = clone.total_loss
+            if mode == ModeKeys.EVAL:
+                parts["eval_metric_ops"] = self._metrics(clone)
+            if mode == ModeKeys.TRAIN:
+                clone._make_train_function()
+                parts["train_op"] = clone.train_function.updates_op
+            saver = self.saver(clone)
+        if saver:
+            saver._max_to_keep = config.keep_checkpoint_max
+        return EstimatorSpec(mode, predictions, scaffold=tf.train.Scaffold(saver=saver), **parts)
+
+    def save_first_weights(self, model_dir: str) -> str:
+        """Stores the model's present weights, for training to start from, unless an earlier run did."""
+        folder = os.path.join(model_dir, "keras")
+        existing = checkpoints.latest(folder)
+        if existing:
+            return existing
+        weights = self._model.get_weights()
+        files.gfile.makedirs(folder)
+        with tf.Graph().as_default(), tf.Session() as session:
+            clone = self.clone(ModeKeys.PREDICT)
+            saver = self.saver(clone) or tf.train.Saver()
+            saver.build()
+            session.run(tf.global_variables_initializer())
+            for variable, value in zip(clone.weights, weights):
+                session.run(variable.initializer, {variable.initializer.inputs[1]: value})
+            return saver.save(session, os.path.join(folder, "keras_model.ckpt"), write_meta_graph=False)
+
+
+def model_to_estimator(
+    keras_model: Any = None,
+    keras_model_path: Any = None,
+    custom_objects: Mapping[str, Any] | None = None,
+    model_dir: Any = None,
+    config: Any = None,
+    checkpoint_format: str = "saver",
+    metric_names_map: Mapping[str, str] | None = None,
+    export_outputs: Mapping[str, Any] | None = None,
+) -> Estimator:
+    """An Estimator that trains the compiled `tf_keras` model, starting from its present trainable weights.
+
+    `checkpoint_format` is "saver" for checkpoints by variable name, or "checkpoint" for object-based ones.
+    """
+    if (keras_model is None) == (keras_model_path is None):
+        raise ValueError("Give exactly one of keras_model and keras_model_path.")
+    if checkpoint_format not in ("saver", "checkpoint", None):
+        raise ValueError(f'checkpoint_format must be "saver" or "checkpoint", not {checkpoint_format!r}.')
+    if keras_model is None:
+        keras_model = tf_keras.models.load_model(files.as_text(keras_model_path), custom_objects)
+    if not isinstance(keras_model, tf_keras.Model):
+        raise TypeError(f"keras_model must be built with tf_keras (Keras 2), but it is a {type(keras_model)}.")
+    if not getattr(keras_model, "optimizer", None):
+        raise ValueError("The Keras model is not compiled. Call its compile() first.")
+    by_object = checkpoint_format != "saver"
+    converter = _Converter(keras_model, custom_objects, by_object, metric_names_map, export_outputs)
+    estimator = Estimator(converter.model_fn, model_dir, config)
+    if keras_model._is_graph_network and keras_model.weights:
+        estimator._warm_start_settings = WarmStartSettings(converter.save_first_weights(estimator.model_dir))
+    elif keras_model.built and keras_model.weights:
+        tf.logging.warning("A subclassed Keras model starts from fresh weights, and not from its present ones.")
+    return estimator
+
+
+def model_to_estimator_v2(
+    keras_model: Any = None,
+    keras_model_path: Any = None,
+    custom_objects: Mapping[str, Any] | None = None,
+    model_dir: Any = None,
+    config: Any = None,
+    checkpoint_format: str = "checkpoint",
+    metric_names_map: Mapping[str, str] | None = None,
+    export_outputs: Mapping[str, Any] | None = None,
+) -> Estimator:
+    """`model_to_estimator`, with object-based checkpoints by default."""
+    source = keras_model, keras_model_path, custom_objects
+    return model_to_estimator(*source, model_dir, config, checkpoint_format, metric_names_map, export_outputs)

@@ -1,0 +1,106 @@
+"""TPUEstimator, on a CPU or GPU."""
+
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train.estimator.estimator import Estimator
+from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
+from legacy_train.estimator.tpu.config import RunConfig
+from legacy_train.runtime.calling import call_with_accepted, fn_args
+
+_RESERVED = ("batch_size", "context")
+
+
+class TPUContext:
+    """What `params["context"]` tells about the TPU system. Here that is one host, with one replica."""
+
+    num_hosts = num_replicas = num_of_replicas_per_host = 1
+    current_host = 0
+    device_assignment = None
+
+    def current_input_fn_deployment(self) -> tuple[str, int, int, int]:
+        """The device, the index of this call of `input_fn`, the number of calls, and the replicas that it feeds."""
+        return "/cpu:0", 0, 1, 1
+
+
+def _with(params: Any, **values: Any) -> Any:
+    for name, value in values.items():
+        if not hasattr(params, "set_hparam"):
+            params[name] = value
+        elif name in params:
+            params.set_hparam(name, value)
+        else:
+            params.add_hparam(name, value)
+    return params
+
+
+class TPUEstimator(Estimator):
+    """An Estimator that passes the batch size of each mode as `params["batch_size"]`. It needs `use_tpu=False`.
+
+    `batch_axis`, `eval_on_tpu`, `export_to_tpu` and `embedding_config_spec` describe the work of a TPU, so they
+    change nothing. An export has the CPU graph only.
+    """
+
+    def __init__(
+        self,
+        model_fn: Any = None,
+        model_dir: Any = None,
+        config: RunConfig | None = None,
+        params: Any = None,
+        use_tpu: bool = True,
+        train_batch_size: int | None = None,
+        eval_batch_size: int | None = None,
+        predict_batch_size: int | None = None,
+        batch_axis: Any = None,
+        eval_on_tpu: bool = True,
+        export_to_tpu: bool = True,
+        export_to_cpu: bool = True,
+        warm_start_from: Any = None,
+        embedding_config_spec: Any = None,
+        export_saved_model_api_version: Any = 1,
+    ) -> None:
+        if use_tpu or not export_to_cpu:
+            raise NotImplementedError(
+                "legacy-train cannot run on a TPU or export for one. Pass use_tpu=False, and leave export_to_cpu on."
+            )
+        if not isinstance(config, RunConfig):
+            raise ValueError(f"A TPUEstimator's config must be a tpu.RunConfig, not {config!r}.")
+        taken = [key for key in _RESERVED if params is not None and key in params]
+        if taken:
+            raise ValueError(f"params may not have {taken}: the TPUEstimator sets them. Use train_batch_size.")
+        self._batch_sizes = {
+            ModeKeys.TRAIN: train_batch_size,
+            ModeKeys.EVAL: eval_batch_size,
+            ModeKeys.PREDICT: predict_batch_size,
+        }
+        super().__init__(model_fn, model_dir, config, params, warm_start_from)
+
+    def _params_for(self, mode: str, fed_by_input_fn: bool) -> Any:
+        size = self._batch_sizes[mode]
+        return _with(self.params, batch_size=size) if size and fed_by_input_fn else self.params
+
+    def _call_input_fn(self, input_fn: Callable[..., Any], mode: str, input_context: Any = None) -> Any:
+        if "params" not in fn_args(input_fn):
+            raise ValueError('The input_fn of a TPUEstimator must take `params`, to read params["batch_size"].')
+        tf.add_to_collection((TPUEstimator, "fed"), True)
+        params = self._params_for(mode, True)
+        if isinstance(params, dict):
+            params["context"] = TPUContext()
+        extra = {} if input_context is None else {"input_context": input_context}
+        with tf.device("/cpu:0"):
+            return call_with_accepted(input_fn, params=params, config=self.config, mode=mode, **extra)
+
+    def _call_model_fn(self, features: Any, labels: Any, mode: str, config: Any) -> EstimatorSpec:
+        if labels is not None and "labels" not in fn_args(self._model_fn):
+            raise ValueError("input_fn gives labels, but model_fn has no `labels` argument.")
+        # An export has no input_fn, and serves batches of any size.
+        params = _with(self._params_for(mode, bool(tf.get_collection((TPUEstimator, "fed")))), use_tpu=False)
+        spec = call_with_accepted(
+            self._model_fn, features=features, labels=labels, mode=mode, params=params, config=config
+        )
+        spec = spec.as_estimator_spec() if hasattr(spec, "as_estimator_spec") else spec
+        if not isinstance(spec, EstimatorSpec):
+            raise ValueError(f"model_fn must return a TPUEstimatorSpec or an EstimatorSpec, not {spec!r}.")
+        return spec
