@@ -1,0 +1,1 @@
+"""`tf.contrib.learn`, as adapters over the engine."""

@@ -1,0 +1,161 @@
+"""What a `tf.contrib.learn` model function returns, and how that becomes an `EstimatorSpec`."""
+
+import collections
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train.estimator import EstimatorSpec, export
+from legacy_train.runtime.calling import fn_args
+
+
+class ModeKeys:
+    TRAIN = "train"
+    EVAL = "eval"
+    INFER = "infer"
+
+    @classmethod
+    def validate(cls, key: str) -> None:
+        if key not in (cls.TRAIN, cls.EVAL, cls.INFER):
+            raise ValueError(f"There is no mode {key!r}.")
+
+
+class PredictionKey:
+    CLASSES = "classes"
+    PROBABILITIES = "probabilities"
+    LOGITS = "logits"
+    LOGISTIC = "logistic"
+    SCORES = "scores"
+    TOP_K = "top_k"
+    GENERIC = "output"
+
+
+class ProblemType:
+    UNSPECIFIED = 0
+    CLASSIFICATION = 1
+    LINEAR_REGRESSION = 2
+    LOGISTIC_REGRESSION = 3
+
+
+class InputFnOps(NamedTuple):
+    features: Any
+    labels: Any
+    default_inputs: Any
+
+
+class _Alternative(export.ExportOutput):
+    """The signature that a kind of problem gets: classify or regress if there is one string input, else predict."""
+
+    def __init__(self, problem_type: int, tensors: Mapping[str, tf.Tensor]) -> None:
+        self._problem_type, self._tensors = problem_type, dict(tensors)
+
+    def as_signature_def(self, receiver_tensors: Mapping[str, tf.Tensor]) -> Any:
+        output, tensors = export.PredictOutput(self._tensors), self._tensors
+        if [tensor.dtype for tensor in receiver_tensors.values()] == [tf.string]:
+            classes, scores = tensors.get("classes"), tensors.get("scores", tensors.get("probabilities"))
+            classes = classes if classes is not None and classes.dtype == tf.string else None
+            classifies = self._problem_type in (ProblemType.CLASSIFICATION, ProblemType.LOGISTIC_REGRESSION)
+            if classifies and (classes is not None or scores is not None):
+                output = export.ClassificationOutput(scores, classes)
+            elif self._problem_type == ProblemType.LINEAR_REGRESSION and len(tensors) == 1:
+                output = export.RegressionOutput(*tensors.values())
+        return output.as_signature_def(receiver_tensors)
+
+
+_OPTIONAL = "predictions loss train_op eval_metric_ops output_alternatives training_chief_hooks training_hooks scaffold"
+_Fields: Any = collections.namedtuple("ModelFnOps", f"{_OPTIONAL} mode")  # type: ignore[misc]
+
+
+class ModelFnOps(_Fields):
+    """The ops of a model for one mode."""
+
+    def __new__(
+        cls,
+        mode: str,
+        predictions: Any = None,
+        loss: Any = None,
+        train_op: Any = None,
+        eval_metric_ops: Any = None,
+        output_alternatives: Any = None,
+        training_chief_hooks: Any = None,
+        training_hooks: Any = None,
+        scaffold: Any = None,
+    ) -> "ModelFnOps":
+        ModeKeys.validate(mode)
+        needs = {"train_op": (train_op, ["train"]), "loss": (loss, ["train", "eval"])}
+        for name, (value, modes) in {**needs, "predictions": (predictions, ["eval", "infer"])}.items():
+            if value is None and mode in modes:
+                raise ValueError(f"Missing {name}: ModelFnOps for mode {mode!r} need it.")
+        if isinstance(predictions, dict):
+            predictions = {key: tf.convert_to_tensor_or_sparse_tensor(value) for key, value in predictions.items()}
+        elif predictions is not None:
+            predictions = tf.convert_to_tensor_or_sparse_tensor(predictions)
+        results = predictions, None if loss is None else tf.convert_to_tensor(loss), train_op, eval_metric_ops or {}
+        hooks = list(training_chief_hooks or ()), list(training_hooks or ())
+        return super().__new__(cls, *results, output_alternatives, *hooks, scaffold, mode)
+
+    def alternatives(self, default_key: str | None = None) -> tuple[Mapping[Any, Any], Any]:
+        """Each output alternative, as a problem type and tensors, and the key of the default one."""
+        named = self.predictions if isinstance(self.predictions, dict) else {PredictionKey.GENERIC: self.predictions}
+        found = self.output_alternatives or {"default_output_alternative": (ProblemType.UNSPECIFIED, named)}
+        if default_key not in found and (default_key or len(found) > 1):
+            raise ValueError(f"The default output alternative must be one of {list(found)}, not {default_key!r}.")
+        return found, default_key or next(iter(found))
+
+    def estimator_spec(self, default_serving_output_alternative_key: str | None = None, prefix: str = "") -> Any:
+        outputs = None
+        if self.mode == ModeKeys.INFER:
+            found, default = self.alternatives(default_serving_output_alternative_key)
+            outputs = {f"{prefix}{key}": _Alternative(*alternative) for key, alternative in found.items()}
+            outputs["serving_default"] = outputs[f"{prefix}{default}"]
+        metrics = {name: tuple(pair) for name, pair in self.eval_metric_ops.items() if name != "loss"}
+        hooks = self.training_chief_hooks, self.training_hooks
+        return EstimatorSpec(
+            self.mode, self.predictions, self.loss, self.train_op, metrics, outputs, *hooks, self.scaffold
+        )
+
+
+def _picked(values: Any, key: str | None, what: str) -> Any:
+    if key is None and isinstance(values, dict) and len(values) != 1:
+        raise ValueError(f"The {what}s are a dict of {list(values)}, so the MetricSpec needs a {what}_key.")
+    if key is None:
+        return next(iter(values.values())) if isinstance(values, dict) else values
+    if not isinstance(values, dict):
+        raise ValueError(f"The MetricSpec has a {what}_key, but the {what}s are not a dict.")
+    if key not in values:
+        raise KeyError(f"There is no {what} {key!r}, only {list(values)}.")
+    return values[key]
+
+
+class MetricSpec:
+    """Connects a metric function to the predictions, labels and weights that it measures."""
+
+    _ARGUMENTS = {
+        "predictions": ("predictions", "prediction", "logits", "logit"),
+        "labels": ("labels", "label", "targets", "target"),
+        "weights": ("weights", "weight"),
+    }
+
+    def __init__(
+        self,
+        metric_fn: Callable[..., Any],
+        prediction_key: str | None = None,
+        label_key: str | None = None,
+        weight_key: str | None = None,
+    ) -> None:
+        self.metric_fn, self.prediction_key = metric_fn, prediction_key
+        self.label_key, self.weight_key = label_key, weight_key
+
+    def create_metric_ops(self, inputs: Any, labels: Any, predictions: Any) -> Any:
+        arguments = fn_args(self.metric_fn)
+        names = {role: next((a for a in arguments if a in known), None) for role, known in self._ARGUMENTS.items()}
+        predicted = _picked(predictions, self.prediction_key, "prediction")
+        given = {names["labels"]: _picked(labels, self.label_key, "label")} if names["labels"] else {}
+        if self.weight_key:
+            if not names["weights"]:
+                raise ValueError("The MetricSpec has a weight_key, but its metric_fn takes no weights.")
+            given[names["weights"]] = inputs[self.weight_key]
+        # Predictions under another name are the first argument that is not the labels.
+        rest = [name for name in arguments if name not in ("self", names["labels"])]
+        return self.metric_fn(**{names["predictions"] or rest[0]: predicted}, **given)

@@ -1,0 +1,123 @@
+"""tf.contrib.learn, and the feature columns of tf.contrib.layers."""
+
+from legacy_compat.tables import Names, Unsupported, members, modules
+
+_LEARN = "tensorflow.contrib.learn"
+_FILES = f"{_LEARN}.python.learn"
+_OURS = "legacy_compat.contrib.learn"
+_LAYERS = "tensorflow.contrib.layers"
+_COLUMNS = "legacy_compat.contrib.layers.feature_columns"
+_INPUTS = "legacy_train.estimator.inputs"
+_SERVING = "build_default_serving_input_fn build_parsing_serving_input_fn make_export_strategy"
+
+_COLUMN_NAMES: Names = {
+    **members(
+        _LAYERS,
+        f"{_COLUMNS}.categorical",
+        """crossed_column sparse_column_with_hash_bucket sparse_column_with_integerized_feature sparse_column_with_keys
+        sparse_column_with_vocabulary_file weighted_sparse_column""",
+    ),
+    **members(
+        _LAYERS,
+        f"{_COLUMNS}.dense",
+        """bucketized_column embedding_column infer_real_valued_columns one_hot_column real_valued_column
+        scattered_embedding_column shared_embedding_columns""",
+    ),
+    **members(
+        _LAYERS,
+        f"{_COLUMNS}.models",
+        """check_feature_columns input_from_feature_columns joint_weighted_sum_from_feature_columns
+        sequence_input_from_feature_columns transform_features weighted_sum_from_feature_columns""",
+    ),
+    **members(
+        _LAYERS,
+        f"{_COLUMNS}.parsing",
+        """create_feature_spec_for_parsing make_place_holder_tensors_for_base_features
+        parse_feature_columns_from_examples parse_feature_columns_from_sequence_examples""",
+    ),
+    **members(_LAYERS, f"{_COLUMNS}.crossing", "SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY"),
+    **modules(
+        f"{_LAYERS}.python.layers",
+        "feature_column feature_column_ops",
+        _LAYERS,
+        f"{_COLUMNS}.categorical",
+        f"{_COLUMNS}.dense",
+    ),
+    f"{_LAYERS}.feature_column": f"{_LAYERS}.python.layers.feature_column",
+}
+
+
+def _packages(learn: str) -> Names:
+    """What is under both `learn` and `learn.python.learn`."""
+    return {
+        **members(f"{learn}.learn_runner", f"{_OURS}.experiment", "run"),
+        **modules(learn, "monitors", f"{_OURS}.monitors"),
+        **modules(learn, "preprocessing", f"{_OURS}.text"),
+        **modules(f"{learn}.preprocessing", "text categorical_vocabulary", f"{_OURS}.text"),
+        **modules(f"{learn}.datasets", "base", f"{_OURS}.datasets"),
+        **modules(learn, "io learn_io", _LEARN, _INPUTS),
+        **modules(learn, "head utils", _LEARN),
+        **modules(f"{learn}.utils", "input_fn_utils saved_model_export_utils", _LEARN),
+    }
+
+
+NAMES_TF1: Names = {
+    **_COLUMN_NAMES,
+    **members(
+        _LEARN, f"{_OURS}.estimator", "BaseEstimator=Estimator Estimator Evaluable NotFittedError SKCompat Trainable"
+    ),
+    **members(_LEARN, f"{_OURS}.model_fn", "InputFnOps MetricSpec ModeKeys ModelFnOps PredictionKey ProblemType"),
+    **members(_LEARN, f"{_OURS}.run_config", "RunConfig"),
+    **members(_LEARN, f"{_OURS}.experiment", f"Experiment ExportStrategy {_SERVING}"),
+    **members(_LEARN, f"{_OURS}.heads", "Head multi_class_head no_op_train_fn poisson_regression_head regression_head"),
+    **members(
+        _LEARN,
+        f"{_OURS}.canned",
+        " ".join(
+            m + k for m in ("Linear", "DNN", "DNNLinearCombined") for k in ("Classifier", "Regressor", "Estimator")
+        ),
+    ),
+    **members(
+        _LEARN,
+        f"{_OURS}.arrays",
+        """extract_pandas_data extract_pandas_labels extract_pandas_matrix infer_real_valued_columns_from_input
+        infer_real_valued_columns_from_input_fn""",
+    ),
+    **members(_LEARN, f"{_OURS}.reading", "read_batch_examples read_batch_features read_batch_record_features"),
+    f"{_LEARN}.TaskType": "legacy_compat.estimator.util:TaskType",
+    f"{_LEARN}.NanLossDuringTrainingError": "tensorflow.compat.v1:train.NanLossDuringTrainingError",
+    **members(_LEARN, Unsupported("Use tf.contrib.factorization.KMeansClustering."), "KMeansClustering"),
+    **members(_LEARN, Unsupported("Use tf.contrib.estimator.RNNEstimator."), "DynamicRnnEstimator"),
+    **members(
+        _LEARN,
+        Unsupported("Use the heads of tf.contrib.estimator, with a tf.estimator.Estimator."),
+        "LogisticRegressor SVM binary_svm_head multi_head multi_label_head",
+    ),
+    **members(_LEARN, Unsupported("Use tf.train.MonitoredTrainingSession."), "evaluate infer run_feeds run_n train"),
+    **members(
+        _LEARN, Unsupported("Convert the Dask frame with its compute()."), "extract_dask_data extract_dask_labels"
+    ),
+    **members(
+        _LEARN,
+        Unsupported("Use read_batch_examples or read_batch_features, which give no keys."),
+        """read_keyed_batch_examples read_keyed_batch_examples_shared_queue read_keyed_batch_features
+        read_keyed_batch_features_shared_queue""",
+    ),
+    **_packages(_LEARN),
+    **_packages(_FILES),
+    f"{_FILES}.*": _LEARN,
+    f"{_FILES}.estimators.*": _LEARN,
+    **modules(_FILES, "evaluable experiment export_strategy metric_spec trainable", _LEARN),
+    **modules(
+        f"{_FILES}.estimators",
+        "constants dnn dnn_linear_combined estimator head linear model_fn prediction_key run_config",
+        _LEARN,
+    ),
+}
+
+DIFFERENCES = {
+    f"{_LEARN}.Estimator": "Arrays are shuffled in another order. `export` and `graph_rewrite_specs` are gone.",
+    f"{_LEARN}.Experiment": "It evaluates when a checkpoint is saved, so `check_interval_secs` has nothing to pace.",
+    f"{_LEARN}.multi_class_head": "`metric_class_ids` is refused.",
+    f"{_LEARN}.read_batch_features": "It parses in the step itself, with no second queue.",
+}
