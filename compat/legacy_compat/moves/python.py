@@ -36,6 +36,7 @@ _MOVED_MEMBERS = {
     "eager.function": {"eager.polymorphic_function.polymorphic_function": "Function"},
     "eager.tape": {"eager.record": "stop_recording record_operation could_possibly_record"},
     "feature_column.feature_column_v2": {"feature_column.feature_column_v2_types": "FeatureColumn"},
+    "framework.graph_util": {"framework.convert_to_constants": "convert_variables_to_constants"},
     "framework.graph_util_impl": {"framework.convert_to_constants": "convert_variables_to_constants"},
     "framework.ops": {
         "framework.tensor": "Tensor enable_tensor_equality disable_tensor_equality",
@@ -69,7 +70,11 @@ _MOVED_MEMBERS = {
         "ops.ref_variable": "default_variable_creator",
     },
     "ops.variables": {"ops.variable_v1": "VariableV1 is_variable_initialized", "ops.ref_variable": "RefVariable"},
-    "pywrap_tensorflow": {"training.py_checkpoint_reader": "NewCheckpointReader CheckpointReader"},
+    "pywrap_tensorflow": {
+        "training.py_checkpoint_reader": "NewCheckpointReader CheckpointReader",
+        "client._pywrap_events_writer": "EventsWriter",
+    },
+    "ops.resource_variable_ops": {"ops.ref_variable": "_from_proto_fn _to_proto_fn"},
     "saved_model.utils_impl": {
         "saved_model.path_helpers": """get_or_create_variables_dir get_variables_dir get_variables_path
             get_or_create_assets_dir get_assets_dir"""

@@ -1,0 +1,1 @@
+"""tf.contrib.rnn: the cells, wrappers and functions that `tf.nn.rnn_cell` lacks."""

@@ -1,0 +1,40 @@
+"""The cross-entropy of a batch of sequences."""
+
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+
+
+def sequence_loss(
+    logits: Any,
+    targets: Any,
+    weights: Any,
+    average_across_timesteps: bool = True,
+    average_across_batch: bool = True,
+    sum_over_timesteps: bool = False,
+    sum_over_batch: bool = False,
+    softmax_loss_function: Callable[..., Any] | None = None,
+    name: str | None = None,
+) -> tf.Tensor:
+    """The weighted loss of [batch, time, classes] logits.
+
+    The `average_` options divide by the sum of the weights, and the `sum_` options by the count of nonzero weights.
+    """
+    logits, targets, weights = map(tf.convert_to_tensor, (logits, targets, weights))
+    for label, tensor, rank in ("logits", logits, 3), ("targets", targets, 2), ("weights", weights, 2):
+        if tensor.shape.rank != rank:
+            raise ValueError(f"{label} must have rank {rank}, but its shape is {tensor.shape}.")
+    averaged = [axis for axis, on in enumerate((average_across_batch, average_across_timesteps)) if on]
+    summed = [axis for axis, on in enumerate((sum_over_batch, sum_over_timesteps)) if on]
+    if averaged and summed:
+        raise ValueError("The sum_over_ options need both average_across_ options to be False.")
+    with tf.name_scope(name, "sequence_loss"):
+        loss_fn = softmax_loss_function or tf.nn.sparse_softmax_cross_entropy_with_logits
+        flat = loss_fn(labels=tf.reshape(targets, [-1]), logits=tf.reshape(logits, [-1, tf.shape(logits)[2]]))
+        losses = tf.reshape(flat * tf.reshape(weights, [-1]), tf.shape(logits)[:2])
+        if averaged:
+            return tf.div_no_nan(tf.reduce_sum(losses, averaged), tf.reduce_sum(weights, averaged))
+        if summed:
+            return tf.div_no_nan(tf.reduce_sum(losses, summed), tf.count_nonzero(weights, summed, dtype=losses.dtype))
+        return losses

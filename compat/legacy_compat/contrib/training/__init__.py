@@ -1,0 +1,1 @@
+"""The parts of tf.contrib.training that tf-slim lacks."""
