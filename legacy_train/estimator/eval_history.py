@@ -69,9 +69,4 @@ def read_eval_metrics(eval_dir: str) -> dict[int, dict[str, float]]:
 
 
 def in_folder(eval_dir: str) -> EvalHistory:
-    return EvalHistory(f"{escaped(eval_dir)}/events.out.tfevents.*")
-
-
-def escaped(folder: str) -> str:
-    """The pattern that matches just this path."""
-    return "".join(f"\\{letter}" if letter in "*?[]" else letter for letter in folder)
+    return EvalHistory(f"{eval_dir}/events.out.tfevents.*")

@@ -149,7 +149,7 @@ class BestExporter(_SavedModelExporter):
         if record:
             return {key: np.array(value)[()] for key, value in record["result"].items()}
         best = None
-        history = eval_history.EvalHistory(os.path.join(eval_history.escaped(model_dir), self._event_file_pattern))
+        history = eval_history.EvalHistory(os.path.join(model_dir, self._event_file_pattern))
         for step, metrics in history.read_new():
             result = {**metrics, tf.GraphKeys.GLOBAL_STEP: step}
             if step != current.get(tf.GraphKeys.GLOBAL_STEP) and "loss" in metrics and self._is_better(best, result):

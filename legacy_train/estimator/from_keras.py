@@ -69,13 +69,13 @@ class _Converter:
             clone._compile_weights_loss_and_weighted_metrics(tf.nest.flatten(weights))
         return clone
 
-    def saver(self, clone: Any) -> tf.train.Saver | None:
+    def saver(self, clone: Any, max_to_keep: int | None = None) -> tf.train.Saver | None:
         """For checkpoints whose keys are paths in the model, which `Model.load_weights` can read."""
         if not self._by_object:
             return None
         clone._track_trackable(tf.train.get_global_step(), "estimator_global_step")
         saveables = tf_private.frozen_saveables_and_savers(tf_private.ObjectGraphView(clone))[0]
-        return tf.train.Saver(saveables, sharded=True, defer_build=True)
+        return tf.train.Saver(saveables, sharded=True, max_to_keep=max_to_keep)
 
     def _metrics(self, clone: Any) -> dict[str, Any]:
         metrics = {metric.name: metric for metric in clone.metrics}
@@ -109,9 +109,7 @@ class _Converter:
             if mode == ModeKeys.TRAIN:
                 clone._make_train_function()
                 parts["train_op"] = clone.train_function.updates_op
-            saver = self.saver(clone)
-        if saver:
-            saver._max_to_keep = config.keep_checkpoint_max
+            saver = self.saver(clone, config.keep_checkpoint_max)
         return EstimatorSpec(mode, predictions, scaffold=tf.train.Scaffold(saver=saver), **parts)
 
     def save_first_weights(self, model_dir: str) -> str:
@@ -125,7 +123,6 @@ class _Converter:
         with tf.Graph().as_default(), tf.Session() as session:
             clone = self.clone(ModeKeys.PREDICT)
             saver = self.saver(clone) or tf.train.Saver()
-            saver.build()
             session.run(tf.global_variables_initializer())
             for variable, value in zip(clone.weights, weights):
                 session.run(variable.initializer, {variable.initializer.inputs[1]: value})

@@ -123,8 +123,9 @@ class KMeans(Estimator):
         return (row[self.CLUSTER_INDEX] for row in self.predict(input_fn, [self.CLUSTER_INDEX]))
 
     def transform(self, input_fn: Any) -> Iterator[Any]:
-        """Each point's distance to every center."""
-        return (row[self.ALL_DISTANCES] for row in self.predict(input_fn, [self.ALL_DISTANCES]))
+        """Each point's distance to every center. A Euclidean one is not squared."""
+        finish = np.sqrt if self._distance_metric == self.SQUARED_EUCLIDEAN_DISTANCE else np.asarray
+        return (finish(row[self.ALL_DISTANCES]) for row in self.predict(input_fn, [self.ALL_DISTANCES]))
 
     def score(self, input_fn: Any) -> Any:
         """The sum of the distances to the nearest centers, over one batch."""

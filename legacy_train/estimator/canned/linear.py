@@ -36,6 +36,7 @@ def model_fn(
     family: Family, head: Any, feature_columns: Iterable[Any], optimizer: Any, combiner: str, partitioner: Any = None
 ) -> Callable[..., EstimatorSpec]:
     feature_columns = tuple(feature_columns or ())
+    rate = _LEARNING_RATE if optimizer else learning_rate(feature_columns, _LEARNING_RATE)
     loss_type = loss_type_of(head, feature_columns, combiner) if isinstance(optimizer, LinearSDCA) else None
 
     def linear_model_fn(features: Any, labels: Any, mode: str, config: Any) -> EstimatorSpec:
@@ -49,7 +50,7 @@ def model_fn(
             head,
             (features, labels, mode),
             lambda: build(family, features, feature_columns, head.logits_dimension, combiner).logits,
-            lambda: family.optimizer(optimizer or "Ftrl", learning_rate(feature_columns, _LEARNING_RATE)),
+            lambda: family.optimizer(optimizer or "Ftrl", rate),
             split,
         )
 
