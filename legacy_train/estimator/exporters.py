@@ -126,7 +126,7 @@ class BestExporter(_SavedModelExporter):
         name: str = "best_exporter",
         serving_input_receiver_fn: Callable[[], Any] | None = None,
         event_file_pattern: str | None = "eval/*.tfevents.*",
-        compare_fn: Callable[[Result, Result], bool] = loss_smaller,
+        compare_fn: Callable[..., bool] = loss_smaller,
         assets_extra: Mapping[Any, Any] | None = None,
         as_text: bool = False,
         exports_to_keep: int | None = 5,

@@ -41,12 +41,23 @@ class _Converter:
     ) -> None:
         self._model, self._custom_objects, self._by_object = model, custom_objects, by_object
         self._metric_names, self._export_outputs = metric_names, export_outputs
+        self._optimizer = model.optimizer
+        if isinstance(self._optimizer, tf_keras.optimizers.Optimizer):  # Only the legacy ones run in a session.
+            self._optimizer = tf_keras.__internal__.optimizers.convert_to_legacy_optimizer(self._optimizer)
         # Read now, while the graph or the eager context that holds its values is the current one.
         is_keras = not isinstance(model.optimizer, tf.train.Optimizer) and not hasattr(model.optimizer, "optimizer")
-        self._optimizer_config = model.optimizer.get_config() if is_keras else None
+        self._optimizer_config = self._optimizer.get_config() if is_keras else None
+        self._bases = {kind: kind.__bases__ for part in (model, *model.submodules) for kind in type(part).__mro__}
+
+    def _restore_classes(self) -> None:
+        """Building a layer in a graph makes Keras rewire its class, which breaks the instances built eagerly."""
+        for kind, bases in self._bases.items():
+            if kind.__bases__ != bases:
+                kind.__bases__ = bases
 
     def clone(self, mode: str, features: Any = None, labels: Any = None) -> Any:
         """The model, rebuilt in the current graph on the given tensors."""
+        self._restore_classes()
         model, weights = self._model, None
         if isinstance(features, Mapping) and features.keys() == {"features", "sample_weights"}:
             features, weights = features["features"], features["sample_weights"]
@@ -94,8 +105,12 @@ class _Converter:
 
     def model_fn(self, features: Any, labels: Any, mode: str, config: Any) -> EstimatorSpec:
         with contextlib.ExitStack() as cleanup:
+            cleanup.callback(self._restore_classes)
             if not self._model._is_graph_network:
                 cleanup.callback(tf_keras.__internal__.models.in_place_subclassed_model_state_restoration, self._model)
+            attributes = vars(self._model)
+            cleanup.callback(attributes.update, optimizer=attributes["optimizer"])
+            attributes["optimizer"] = self._optimizer
             clone = self.clone(mode, features, labels)
             names = clone.output_names
             if tf.distribute.has_strategy():  # Keras numbers the copies of a layer on further replicas.
@@ -110,7 +125,7 @@ class _Converter:
                 clone._make_train_function()
                 parts["train_op"] = clone.train_function.updates_op
             saver = self.saver(clone, config.keep_checkpoint_max)
-        return EstimatorSpec(mode, predictions, scaffold=tf.train.Scaffold(saver=saver), **parts)
+            return EstimatorSpec(mode, predictions, scaffold=tf.train.Scaffold(saver=saver), **parts)
 
     def save_first_weights(self, model_dir: str) -> str:
         """Stores the model's present weights, for training to start from, unless an earlier run did."""
@@ -120,7 +135,8 @@ class _Converter:
             return existing
         weights = self._model.get_weights()
         files.gfile.makedirs(folder)
-        with tf.Graph().as_default(), tf.Session() as session:
+        with tf.Graph().as_default(), tf.Session() as session, contextlib.ExitStack() as cleanup:
+            cleanup.callback(self._restore_classes)
             clone = self.clone(ModeKeys.PREDICT)
             saver = self.saver(clone) or tf.train.Saver()
             session.run(tf.global_variables_initializer())

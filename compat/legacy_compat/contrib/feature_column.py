@@ -42,7 +42,7 @@ def sequence_input_layer(
     """The columns side by side, of shape [batch, steps, width], and the length of each sequence."""
     builder, parts, lengths = feature_column._LazyBuilder(features), [], []
     with tf.variable_scope(None, "sequence_input_layer"):
-        for column in feature_column._normalize_feature_columns(feature_columns):
+        for column in sorted(feature_column._normalize_feature_columns(feature_columns), key=lambda one: one.name):
             if not isinstance(column, feature_column._SequenceDenseColumn):
                 raise ValueError(f"{column.name!r} is no dense sequence column. Embed it, or use an indicator_column.")
             with tf.variable_scope(None, column._var_scope_name):

@@ -18,7 +18,8 @@ class CrossShardOptimizer(tpu_optimizer.CrossShardOptimizer):
     """Sums gradients over a TPU's shards. Elsewhere there is one shard, so it applies them as they are."""
 
     def apply_gradients(self, grads_and_vars: Any, global_step: Any = None, name: str | None = None) -> Any:
-        return (super() if _on_tpu() else self._opt).apply_gradients(grads_and_vars, global_step, name)
+        apply = super().apply_gradients if _on_tpu() else self._opt.apply_gradients
+        return apply(grads_and_vars, global_step, name)
 
 
 def cross_replica_sum(x: Any, group_assignment: Any = None, name: str | None = None) -> tf.Tensor:

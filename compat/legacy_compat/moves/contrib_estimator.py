@@ -25,10 +25,12 @@ NAMES_TF1: Names = {
         """binary_classification_head logistic_regression_head multi_class_head multi_head multi_label_head
         poisson_regression_head regression_head""",
     ),
+    **members(_ESTIMATOR, f"{_OURS}.estimator.extenders", "forward_features"),
+    # In 1.15 these two added no annotations to the graph any more.
     **members(
         _ESTIMATOR,
-        f"{_OURS}.estimator.extenders",
-        "DNNClassifierWithLayerAnnotations DNNRegressorWithLayerAnnotations forward_features",
+        _ENGINE,
+        "DNNClassifierWithLayerAnnotations=DNNClassifier DNNRegressorWithLayerAnnotations=DNNRegressor",
     ),
     **members(
         _ESTIMATOR,

@@ -69,7 +69,7 @@ class _TaskHead(ComposedHead):
             named = {self._summary_key(key): measure for key, measure in wanted.items()}
             return {key: measures.keras_metric(measure, key) for key, measure in named.items()}
 
-    def update_metrics(  # type: ignore[override]
+    def update_metrics(
         self, eval_metrics: Any, features: Any, logits: Any, labels: Any, regularization_losses: Penalties = None
     ) -> dict[str, Any]:
         logits = checks.checked_logits(logits, self.logits_dimension)
@@ -230,7 +230,7 @@ class MultiHead(ComposedHead):
         own = {key: metric for head in self._heads for key, metric in head.metrics().items()}
         return {**own, **{key: _mean(key) for key in means}}
 
-    def update_metrics(  # type: ignore[override]
+    def update_metrics(
         self, eval_metrics: Any, features: Any, logits: Any, labels: Any, regularization_losses: Penalties = None
     ) -> dict[str, Any]:
         for name, loss in self._losses(features, logits, labels).items():

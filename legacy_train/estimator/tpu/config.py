@@ -1,8 +1,7 @@
 """The settings of a TPUEstimator."""
 
-import collections
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from legacy_train.estimator import run_config
 
@@ -24,20 +23,18 @@ def check_positive_integer(value: Any, name: str) -> None:
         raise ValueError(f"{name} must be more than 0, not {value}.")
 
 
-_DEFAULTS = {
-    "iterations_per_loop": 2,
-    "num_shards": None,
-    "num_cores_per_replica": None,
-    "per_host_input_for_training": True,
-    "tpu_job_name": None,
-    "initial_infeed_sleep_secs": None,
-    "input_partition_dims": None,
-    "eval_training_input_configuration": InputPipelineConfig.PER_HOST_V1,
-    "experimental_host_call_every_n_steps": 1,
-    "experimental_allow_per_host_v2_parallel_get_next": False,
-    "experimental_feed_hook": None,
-}
-_Fields: Any = collections.namedtuple("TPUConfig", _DEFAULTS, defaults=_DEFAULTS.values())  # type: ignore[misc]
+class _Fields(NamedTuple):
+    iterations_per_loop: Any = 2
+    num_shards: Any = None
+    num_cores_per_replica: Any = None
+    per_host_input_for_training: Any = True
+    tpu_job_name: Any = None
+    initial_infeed_sleep_secs: Any = None
+    input_partition_dims: Any = None
+    eval_training_input_configuration: Any = InputPipelineConfig.PER_HOST_V1
+    experimental_host_call_every_n_steps: Any = 1
+    experimental_allow_per_host_v2_parallel_get_next: Any = False
+    experimental_feed_hook: Any = None
 
 
 class TPUConfig(_Fields):

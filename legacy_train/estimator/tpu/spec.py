@@ -57,7 +57,7 @@ class TPUEstimatorSpec(NamedTuple):
     def as_estimator_spec(self) -> EstimatorSpec:
         metrics = None if self.eval_metrics is None else _call(self.eval_metrics, "eval_metrics")
         host = [] if self.host_call is None else [_RunHostCall(_call(self.host_call, "host_call"))]
-        hooks = {
+        hooks: dict[str, Any] = {
             name: [*(getattr(self, name) or ()), *host]
             for name in ("training_hooks", "evaluation_hooks", "prediction_hooks")
         }

@@ -155,9 +155,8 @@ def case_layer_annotations():
     columns = [tf.feature_column.numeric_column("x", 2)]
     model = contrib.DNNRegressorWithLayerAnnotations([2], columns)
     tf.train.create_global_step()
-    model.model_fn(*data(), "eval", model.config)
-    keys = [key for key in tf.get_default_graph().collections if str(key).startswith("layer_annotations")]
-    return {key: [x if isinstance(x, str) else type(x).__name__ for x in tf.get_collection(key)] for key in keys}
+    model.model_fn(data()[0], None, "infer", model.config)
+    return variable_shapes(), [key for key in tf.get_default_graph().collections if "annotation" in str(key)]
 
 
 def case_replicate_model_fn():

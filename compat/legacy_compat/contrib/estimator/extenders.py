@@ -1,15 +1,11 @@
 """Estimators that add to another's outputs."""
 
-import pickle
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import tensorflow.compat.v1 as tf
-from google.protobuf import any_pb2
-from tensorflow.python.feature_column import feature_column
 
 from legacy_train.estimator import Estimator, EstimatorSpec, export
-from legacy_train.estimator.canned import v1
 from legacy_train.estimator.extenders import with_model_fn
 
 
@@ -46,36 +42,3 @@ def forward_features(
         return spec._replace(predictions={**spec.predictions, **forwarded}, export_outputs=outputs)
 
     return with_model_fn(estimator, model_fn)
-
-
-def _annotate(kind: str, tensors: Mapping[str, Any]) -> None:
-    for key, tensor in sorted(tensors.items()):
-        info = any_pb2.Any()
-        info.Pack(tf.saved_model.build_tensor_info(tensor))
-        tf.add_to_collection(f"layer_annotations/{kind}/keys", key)
-        tf.add_to_collection(f"layer_annotations/{kind}/values", info)
-
-
-def _with_layer_annotations(canned: Any) -> Callable[..., Estimator]:
-    def make(hidden_units: Any, feature_columns: Any, *args: Any, **kwargs: Any) -> Estimator:
-        """The canned DNN, with its features and columns noted in the graph's `layer_annotations` collections."""
-        columns = list(feature_columns)
-        estimator = canned(hidden_units, columns, *args, **kwargs)
-
-        def model_fn(features: Any, labels: Any, mode: str, config: Any) -> EstimatorSpec:
-            spec = estimator.model_fn(features, labels, mode, config)
-            _annotate("unprocessed_features", features)
-            processed = feature_column._transform_features(features, columns)
-            _annotate("processed_features", {column.name: tensor for column, tensor in processed.items()})
-            for column in columns:
-                plain = column._replace(initializer=None) if hasattr(column, "initializer") else column
-                tf.add_to_collection("layer_annotations/feature_columns", pickle.dumps(plain))
-            return spec
-
-        return with_model_fn(estimator, model_fn)
-
-    return make
-
-
-DNNClassifierWithLayerAnnotations = _with_layer_annotations(v1.DNNClassifier)
-DNNRegressorWithLayerAnnotations = _with_layer_annotations(v1.DNNRegressor)

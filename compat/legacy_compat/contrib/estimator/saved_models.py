@@ -58,8 +58,8 @@ class SavedModelEstimator(Estimator):
         self._graphs = {
             mode: graph
             for graph in loader_impl.parse_saved_model(self.saved_model_dir).meta_graphs
-            for mode, tags in export_utils.EXPORT_TAG_MAP.items()
-            if set(graph.meta_info_def.tags) == set(tags)
+            for mode in (ModeKeys.TRAIN, ModeKeys.EVAL, ModeKeys.PREDICT)
+            if set(graph.meta_info_def.tags) == set(export_utils.EXPORT_TAG_MAP[mode])
         }
         super().__init__(self._imported_model_fn, model_dir)
 
@@ -71,7 +71,7 @@ class SavedModelEstimator(Estimator):
             return tf.train.create_global_step(graph)
 
     def _input_map(self, graph: Any, signature: Any, features: Any, labels: Any) -> dict[str, Any]:
-        given = {}
+        given: dict[str, Any] = {}
         for values, lone_name in (features, "input"), (labels, "label"):
             given.update(values if isinstance(values, Mapping) else {lone_name: values})
         absent = [key for key in signature.inputs if given.get(key) is None]
@@ -97,14 +97,14 @@ class SavedModelEstimator(Estimator):
         variables[:] = [variable for variable in variables if variable.op.name != f"{_SCOPE}/global_step"]
         for key, values in own.items():
             tf.get_collection_ref(key)[:] = values
-        main_ops = [_imported(name) for name in _nodes(graph, "saved_model_main_op", "legacy_init_op")]
+        for name in _nodes(graph, "saved_model_main_op", "legacy_init_op"):
+            tf.add_to_collection(_KEYS.TABLE_INITIALIZERS, _imported(name))
         train_ops = [_imported(name) for name in _nodes(graph, "saved_model_train_op")]
         for key in "saved_model_main_op", "legacy_init_op", "saved_model_train_op":
             tf.get_default_graph().clear_collection(key)
         first_weights = os.path.join(self.saved_model_dir, "variables", "variables")
         scaffold = tf.train.Scaffold(
             init_fn=lambda _, session: saver.restore(session, first_weights),
-            local_init_op=tf.group(main_ops, tf.train.Scaffold.default_local_init_op()),
             saver=saver,
         )
         outputs = {key: _imported(info.name) for key, info in signature.outputs.items()}

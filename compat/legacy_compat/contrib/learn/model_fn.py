@@ -1,6 +1,5 @@
 """What a `tf.contrib.learn` model function returns, and how that becomes an `EstimatorSpec`."""
 
-import collections
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -63,8 +62,16 @@ class _Alternative(export.ExportOutput):
         return output.as_signature_def(receiver_tensors)
 
 
-_OPTIONAL = "predictions loss train_op eval_metric_ops output_alternatives training_chief_hooks training_hooks scaffold"
-_Fields: Any = collections.namedtuple("ModelFnOps", f"{_OPTIONAL} mode")  # type: ignore[misc]
+class _Fields(NamedTuple):
+    predictions: Any
+    loss: Any
+    train_op: Any
+    eval_metric_ops: Any
+    output_alternatives: Any
+    training_chief_hooks: Any
+    training_hooks: Any
+    scaffold: Any
+    mode: Any
 
 
 class ModelFnOps(_Fields):

@@ -67,7 +67,7 @@ class RunConfig(run_config.RunConfig):
         self._placement = chosen
         self.environment = task.settings.get("environment", "local")
         if not task.cluster:
-            self._task_type = None
+            self._task_type = None  # type: ignore[assignment]
 
     def uid(self, whitelist: Iterable[str] | None = None) -> str:
         """Text that is equal for configs that differ only in the settings of `whitelist`."""
