@@ -24,7 +24,7 @@ setup(
         "tf-slim==1.1.0",
     ],
     extras_require={
-        "test": ["pytest>=8", "pytest-xdist", "pandas", "pyyaml"],
+        "test": ["pytest>=8", "pytest-xdist", "pandas", "pyyaml", "scipy"],
         "lint": ["ruff", "mypy", "import-linter"],
     },
     entry_points={
