@@ -24,3 +24,7 @@ def stand_in(old_name: str, reason: str) -> type:
     """A class, so that `isinstance` and subclassing work. Calling it or any of its members raises."""
     module, _, name = old_name.rpartition(".")
     return _StandInType(name, (), {"_old_name": old_name, "_reason": reason, "__module__": module, "__doc__": reason})
+
+
+def is_stand_in(value: object) -> bool:
+    return isinstance(value, _StandInType)

@@ -54,11 +54,10 @@ def sliding_window_batch(
 
 
 def reduce_dataset(dataset: Any, reducer: Any) -> Any:
-    """Folds the whole dataset with a `Reducer`."""
+    """Folds the whole dataset with a `Reducer`. As in 1.15, its `finalize_func` is not called."""
     if not isinstance(dataset, tf.compat.v2.data.Dataset):
         raise TypeError(f"dataset must be a tf.data.Dataset, not {type(dataset).__name__}.")
-    one_group = tf.data.experimental.group_by_reducer(lambda *_: tf.constant(0, tf.int64), reducer)
-    return tf.data.experimental.get_single_element(dataset.apply(one_group))
+    return dataset.reduce(reducer.init_func(tf.constant(0, tf.int64)), reducer.reduce_func)
 
 
 def read_batch_features(

@@ -4,6 +4,7 @@ import inspect
 from typing import Any
 
 import tensorflow.compat.v1 as tf
+from tf_keras.src.utils.generic_utils import to_snake_case
 
 
 def _require_eager(what: str) -> None:
@@ -59,7 +60,8 @@ class Network(tf.layers.Layer):
         if not isinstance(layer, tf.keras.layers.Layer):
             raise TypeError(f"track_layer takes a Layer, not {type(layer).__name__}.")
         if layer not in self._tracked:
-            if isinstance(layer, tf.layers.Layer) and layer._scope is None and layer._given_name is None:
+            unnamed = getattr(layer, "_base_name", None) == to_snake_case(type(layer).__name__)
+            if unnamed and layer._scope is None:
                 # Names count from one in each network, so that they do not depend on what else was built.
                 taken = {other.name for other in self._tracked}
                 names = (f"{layer._base_name}_{n}" if n else layer._base_name for n in range(len(taken) + 1))
@@ -70,6 +72,18 @@ class Network(tf.layers.Layer):
     @property
     def layers(self) -> list[Any]:
         return list(self._tracked)
+
+    @property
+    def trainable_weights(self) -> list[Any]:
+        return [weight for layer in self._tracked for weight in layer.trainable_weights]
+
+    @property
+    def non_trainable_weights(self) -> list[Any]:
+        return [weight for layer in self._tracked for weight in layer.non_trainable_weights]
+
+    @property
+    def losses(self) -> list[Any]:
+        return [loss for layer in self._tracked for loss in layer.losses]
 
     def get_layer(self, name: str | None = None, index: int | None = None) -> Any:
         if (name is None) == (index is None):

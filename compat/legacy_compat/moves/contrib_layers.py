@@ -1,6 +1,6 @@
 """tf.contrib's layers (apart from its feature columns), slim, framework, losses and metrics: mostly from tf-slim."""
 
-from legacy_compat.tables import Names, members, modules
+from legacy_compat.tables import Names, Unsupported, members, modules
 
 _V1 = "tensorflow.compat.v1"
 _PY = "tensorflow.python"
@@ -54,6 +54,12 @@ _LAYER_NAMES: Names = {
         f"{_OURS}.layers.targets",
         "ProblemType binary_svm_target get_default_binary_metrics_for_eval multi_class_target regression_target",
     ),
+    **members(
+        _LAYERS,
+        f"{_OURS}.layers.hashing",
+        "scattered_embedding_lookup scattered_embedding_lookup_sparse sparse_feature_cross",
+    ),
+    **modules(f"{_LAYERS}.python.ops", "sparse_feature_cross_op", _LAYERS),
     **members(_LAYERS, "tf_slim.layers.bucketization_op", "bucketize"),
     **members(_LAYERS, "legacy_train.optimize", _OPTIMIZERS),
     f"{_LAYERS}.summaries": "tf_slim.layers.summaries",
@@ -96,7 +102,8 @@ _FRAMEWORK_NAMES: Names = {
     **members(
         _FRAMEWORK,
         f"{_PY}.ops.init_ops",
-        "convolutional_delta_orthogonal convolutional_orthogonal_1d convolutional_orthogonal_2d convolutional_orthogonal_3d",
+        """convolutional_delta_orthogonal convolutional_orthogonal_1d convolutional_orthogonal_2d
+        convolutional_orthogonal_3d""",
     ),
     **members(
         _FRAMEWORK,
@@ -122,6 +129,10 @@ _FRAMEWORK_NAMES: Names = {
 _SLIM_NAMES: Names = {
     f"{_SLIM}.*": (_LAYERS, _FRAMEWORK, "tf_slim"),
     f"{_SLIM}.make_all": f"{_PY}.util.all_util:make_all",
+    f"{_SLIM}.InputLayer": f"{_PY}.feature_column.feature_column:InputLayer",
+    f"{_SLIM}.DataFrameColumn": Unsupported(
+        "The DataFrames that it read left TensorFlow in 1.3. Use real_valued_column."
+    ),
     f"{_SLIM}.losses": _LOSSES,
     f"{_SLIM}.metrics": _METRICS,
     f"{_SLIM}.summaries": "tf_slim.summaries",

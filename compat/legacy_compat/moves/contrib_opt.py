@@ -102,7 +102,8 @@ NAMES_TF1: Names = {
     ),
     **modules(
         f"{_DISTRIBUTE}.python",
-        "collective_all_reduce_strategy mirrored_strategy monitor one_device_strategy parameter_server_strategy tpu_strategy",
+        """collective_all_reduce_strategy mirrored_strategy monitor one_device_strategy parameter_server_strategy
+        tpu_strategy""",
         _DISTRIBUTE,
     ),
     **members(

@@ -90,7 +90,9 @@ _SEQ2SEQ_NAMES: Names = {
         _BaseMonotonicAttentionMechanism=BaseMonotonicAttentionMechanism _maybe_mask_score=mask_score
         _monotonic_probability_fn=monotonic_probability _prepare_memory=prepare_memory""",
     ),
-    f"{_SEQ2SEQ}.python.ops.attention_wrapper._compute_attention": f"{_OURS}.seq2seq.attention_wrapper:compute_attention",
+    f"{_SEQ2SEQ}.python.ops.attention_wrapper._compute_attention": (
+        f"{_OURS}.seq2seq.attention_wrapper:compute_attention"
+    ),
     **members(f"{_SEQ2SEQ}.python.ops.beam_search_decoder", f"{_OURS}.seq2seq.beam_search", "gather_tree_from_array"),
     **members(f"{_SEQ2SEQ}.python.ops.decoder", "tensorflow.python.ops.rnn", "_transpose_batch_time"),
     **members(
@@ -116,7 +118,9 @@ NAMES_TF1: Names = {
     ),
     **members(_LEGACY, f"{_OURS}.legacy_seq2seq.losses", "model_with_buckets sequence_loss sequence_loss_by_example"),
     **modules(f"{_LEGACY}.python.ops", "seq2seq", _LEGACY),
-    f"{_LEGACY}.python.ops.seq2seq._extract_argmax_and_embed": f"{_OURS}.legacy_seq2seq.decoders:extract_argmax_and_embed",
+    f"{_LEGACY}.python.ops.seq2seq._extract_argmax_and_embed": (
+        f"{_OURS}.legacy_seq2seq.decoders:extract_argmax_and_embed"
+    ),
     **members(
         _CRF,
         f"{_OURS}.crf",

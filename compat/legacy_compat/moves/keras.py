@@ -66,7 +66,8 @@ def _files(keras: str) -> Names:
         **members(
             f"{keras}.layers.recurrent",
             f"{_RNN}.rnn_utils",
-            "_standardize_args=standardize_args _generate_zero_filled_state_for_cell=generate_zero_filled_state_for_cell",
+            """_standardize_args=standardize_args
+            _generate_zero_filled_state_for_cell=generate_zero_filled_state_for_cell""",
         ),
         **members(f"{keras}.layers.recurrent", f"{_RNN}.dropout_rnn_cell_mixin", "_generate_dropout_mask"),
         **members(f"{keras}.layers.recurrent", f"{_OURS}.keras_extras", "PeepholeLSTMCell"),

@@ -66,7 +66,8 @@ _MOVED_MEMBERS = {
     "ops.random_ops": {"ops.random_crop_ops": "random_crop"},
     "ops.standard_ops": {"ops.array_ops_stack": "stack unstack", "ops.random_crop_ops": "random_crop"},
     "ops.variable_scope": {
-        "ops.resource_variables_toggle": "enable_resource_variables resource_variables_enabled disable_resource_variables",
+        "ops.resource_variables_toggle": """enable_resource_variables resource_variables_enabled
+            disable_resource_variables""",
         "ops.ref_variable": "default_variable_creator",
     },
     "ops.variables": {"ops.variable_v1": "VariableV1 is_variable_initialized", "ops.ref_variable": "RefVariable"},
@@ -137,6 +138,7 @@ NAMES: Names = {
     **{f"{_PY}.{old}": f"{_PY}.{new}" for old, new in _MOVED_MODULES.items()},
     **modules(f"{_PY}.training.tracking", "tracking", f"{_PY}.trackable.autotrackable", f"{_PY}.trackable.resource"),
     **members(f"{_PY}.ops.losses.loss_reduction", "tensorflow.compat.v2:keras.losses", "ReductionV2=Reduction"),
+    f"{_PY}.eager.profiler": "legacy_compat.restored.eager_profiler",
     **members(f"{_PY}.eager.context", _OURS, "list_devices"),
     **members(f"{_PY}.eager.function", _OURS, "defun"),
     **members(f"{_PY}.framework.common_shapes", _OURS, "unknown_shape=unknown_output_shapes"),

@@ -16,7 +16,7 @@ class CheckpointInputPipelineHook(tf.train.SessionRunHook):
         self._folder = estimator.model_dir
         self._prefix = os.path.join(self._folder, f"{name}.ckpt")
         self._state_file = f"checkpoint_{name}"
-        self._period = dict(every_secs=config.save_checkpoints_secs, every_steps=config.save_checkpoints_steps)
+        self._period = (config.save_checkpoints_secs, config.save_checkpoints_steps)
         policy = (external_state_policy or "fail").upper()
         if policy not in tf.data.experimental.ExternalStatePolicy.__members__:
             raise ValueError(
@@ -25,7 +25,7 @@ class CheckpointInputPipelineHook(tf.train.SessionRunHook):
         self._policy = tf.data.experimental.ExternalStatePolicy[policy]
 
     def begin(self) -> None:
-        self._timer = tf.train.SecondOrStepTimer(**self._period)
+        self._timer = tf.train.SecondOrStepTimer(*self._period)
         self._step = tf.train.get_global_step()
         saveables = [
             iterator_ops._IteratorSaveable(resource, resource.name, external_state_policy=self._policy)

@@ -124,6 +124,25 @@ def case_embeddings():
     ), error_of(layers.embed_sequence, ids)
 
 
+def case_hashing():
+    words = tf.SparseTensor([[0, 0], [0, 1], [2, 0]], ["a", "b", "a"], [3, 2])
+    numbers, pool = tf.SparseTensor(words.indices, tf.constant([4, 5, 4], tf.int64), [3, 2]), const("pool", 30)
+    inputs = [tf.constant([["x"], ["y"], ["z"]]), words]
+    crosses = [
+        slim.sparse_feature_cross(inputs, *rest)
+        for rest in ((), (True,), (True, 7), (True, 7, None, 3), (True, 0, None, 3))
+    ]
+    return observe(
+        [
+            [(cross.indices, cross.values, cross.dense_shape) for cross in crosses],
+            slim.scattered_embedding_lookup([pool[:15], pool[15:]], [["a", "b"]], 3),
+            slim.scattered_embedding_lookup_sparse(pool, words, 2, "sqrtn", hash_key=5),
+            slim.scattered_embedding_lookup_sparse(pool, numbers, 3),
+        ],
+        [pool],
+    )
+
+
 def run_target(make, columns, labels):
     target, features = make(weight_column_name="w"), {"w": tf.constant([[1.0], [2.0], [0.5]])}
     logits, labels = const("logits", 3, columns), tf.constant(labels)

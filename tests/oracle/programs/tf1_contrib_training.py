@@ -42,8 +42,10 @@ def train(make, resource=False, sparse=True, **options):
     options["gate_gradients"] = tf.train.Optimizer.GATE_GRAPH
     if options.pop("decay_kernel", False):
         options["decay_var_list"] = [kernel]
-    loss = tf.reduce_sum(tf.sin(embedded * kernel + bias)) * gain
-    step = make().minimize(loss, tf.train.get_or_create_global_step(), **options)
+    optimizer, terms = make(), tf.sin(embedded * kernel + bias)
+    if isinstance(optimizer, opt.DecoupledWeightDecayExtension):
+        terms = embedded * [1, 2] + kernel + bias  # 1.15's decay races with a gradient that reads the variable.
+    step = optimizer.minimize(tf.reduce_sum(terms) * gain, tf.train.get_or_create_global_step(), **options)
     with fixed_session() as session:
         for chosen, scale in ([0, 1, 1], 1), ([2], 0), ([0], -2):
             session.run(step, {rows: chosen, gain: scale})
@@ -54,6 +56,16 @@ CASES = {"opt_" + name: partial(train, make) for name, make in OPTIMIZERS.items(
 for _name, _make in OPTIMIZERS.items():
     CASES["opt_resource_" + _name] = partial(train, _make, True, _name not in DENSE_ON_RESOURCES)
 CASES["opt_decay_of_some"] = partial(train, OPTIMIZERS["adam_w"], decay_kernel=True)
+
+
+def case_decay_of_chosen_variables():
+    weights = [tf.get_variable(name, [2]) for name in "ab"]
+    step = opt.MomentumWOptimizer(0.5, 0.1, 0.9).apply_gradients(
+        [(tf.ones(2), x) for x in weights], decay_var_list=weights[:1]
+    )
+    with fixed_session() as session:
+        session.run(step)
+        return session.run(weights)
 
 
 def case_variable_clipping():
@@ -240,7 +252,7 @@ def case_resampling():
         drawn = [
             session.run([training.resample_at_rate([rows], [0.0, 2.0, 1.0, 3.0], seed=1), weighted]) for _ in range(2)
         ]
-    return drawn, [variable.op.name for variable in tf.local_variables()]
+    return drawn, [variable.op.name for variable in tf.local_variables() + tf.global_variables()]
 
 
 def case_rejection_and_strata():

@@ -13,7 +13,6 @@ class DecoupledWeightDecayExtension(_Optimizer):
     def __init__(self, weight_decay: Any, **kwargs: Any) -> None:
         self._weight_decay = weight_decay
         self._decayed: set[int] | None = None
-        self._chosen_by_minimize = None
         super().__init__(**kwargs)
 
     def minimize(
@@ -28,47 +27,45 @@ class DecoupledWeightDecayExtension(_Optimizer):
         grad_loss: Any = None,
         decay_var_list: Any = None,
     ) -> Any:
-        """`decay_var_list` limits the decay to those variables."""
+        """As in 1.15, `decay_var_list` has no effect here, and trained models depend on that."""
+        if decay_var_list:
+            tf.logging.warning("minimize decays every variable. To limit that, give decay_var_list to apply_gradients.")
         gating = (gate_gradients, aggregation_method, colocate_gradients_with_ops)
-        self._chosen_by_minimize = decay_var_list
-        try:
-            return super().minimize(loss, global_step, var_list, *gating, name, grad_loss)
-        finally:
-            self._chosen_by_minimize = None
+        return super().minimize(loss, global_step, var_list, *gating, name, grad_loss)
 
     def apply_gradients(
         self, grads_and_vars: Any, global_step: Any = None, name: str | None = None, decay_var_list: Any = None
     ) -> Any:
         """`decay_var_list` limits the decay to those variables."""
-        chosen = decay_var_list or self._chosen_by_minimize
-        self._decayed = set(map(id, chosen)) if chosen else None
+        self._decayed = set(map(id, decay_var_list)) if decay_var_list else None
         return super().apply_gradients(grads_and_vars, global_step=global_step, name=name)
 
-    def _after_decay(self, var: Any, indices: Any = None) -> Any:
+    def _after_decay(self, grad: tf.Tensor, var: Any, indices: Any = None) -> Any:
         whole = getattr(var, "_distributed_container", lambda: var)()
         if self._decayed is not None and not {id(var), id(whole)} & self._decayed:
             return tf.control_dependencies([])
         share = tf.cast(self._call_if_callable(self._weight_decay), var.dtype.base_dtype)
-        if indices is None:
-            return tf.control_dependencies([tf.assign_sub(var, share * var, self._use_locking)])
-        return tf.control_dependencies(
-            [tf.scatter_sub(var, indices, share * tf.gather(var, indices), self._use_locking)]
-        )
+        with tf.control_dependencies([grad]):  # Or the gradient might be computed from the decayed value.
+            if indices is None:
+                decay = tf.assign_sub(var, share * var, self._use_locking)
+            else:
+                decay = tf.scatter_sub(var, indices, share * tf.gather(var, indices), self._use_locking)
+        return tf.control_dependencies([decay])
 
     def _apply_dense(self, grad: Any, var: Any) -> Any:
-        with self._after_decay(var):
+        with self._after_decay(grad, var):
             return super()._apply_dense(grad, var)
 
     def _resource_apply_dense(self, grad: Any, var: Any) -> Any:
-        with self._after_decay(var):
+        with self._after_decay(grad, var):
             return super()._resource_apply_dense(grad, var)
 
     def _apply_sparse(self, grad: Any, var: Any) -> Any:
-        with self._after_decay(var, grad.indices):
+        with self._after_decay(grad.values, var, grad.indices):
             return super()._apply_sparse(grad, var)
 
     def _resource_apply_sparse(self, grad: Any, var: Any, indices: Any) -> Any:
-        with self._after_decay(var, indices):
+        with self._after_decay(grad, var, indices):
             return super()._resource_apply_sparse(grad, var, indices)
 
 
@@ -77,7 +74,7 @@ def extend_with_decoupled_weight_decay(base_optimizer: Any) -> type:
 
     class OptimizerWithDecoupledWeightDecay(DecoupledWeightDecayExtension, base_optimizer):
         def __init__(self, weight_decay: Any, *args: Any, **kwargs: Any) -> None:
-            self._weight_decay, self._decayed, self._chosen_by_minimize = weight_decay, None, None
+            self._weight_decay, self._decayed = weight_decay, None
             base_optimizer.__init__(self, *args, **kwargs)
 
     return OptimizerWithDecoupledWeightDecay

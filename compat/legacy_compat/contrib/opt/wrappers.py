@@ -88,8 +88,9 @@ class VariableClippingOptimizer(Wrapper):
     def _clip(self, grad: Any, var: Any) -> Any:
         axes = self._axes[var]
         if isinstance(grad, tf.IndexedSlices) and 0 not in axes:
-            rows = tf.clip_by_norm(tf.gather(var, grad.indices), self._max_norm, axes)
-            return tf.scatter_update(var, grad.indices, rows, self._use_locking)
+            rows = tf.gather(var, grad.indices)
+            excess = rows - tf.clip_by_norm(rows, self._max_norm, axes)
+            return tf.scatter_sub(var, grad.indices, excess, self._use_locking)
         return tf.assign(var, tf.clip_by_norm(var.read_value(), self._max_norm, axes), use_locking=self._use_locking)
 
     def apply_gradients(self, grads_and_vars: Any, global_step: Any = None, name: str | None = None) -> Any:

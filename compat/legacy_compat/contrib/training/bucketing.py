@@ -64,6 +64,8 @@ def bucket(
 
         number, *batch = batches.dequeue()
         restored = tf.nest.flatten(queue_input._restore_sparse_tensors(batch, sparse_info))
+        if len(restored) == 1 and not isinstance(tensors, dict):
+            return number, restored[0]
         return number, queue_input._as_original_type(tensors, restored)
 
 

@@ -28,10 +28,7 @@ def weighted_resample(
         mean = tf.get_variable(
             "estimated_mean", initializer=tf.zeros([], weights.dtype), trainable=False, collections=local
         )
-        steps = tf.get_variable("resample_count", initializer=0, trainable=False, collections=local)
-        # Early on, the plain mean of all batches so far.
-        decay = tf.minimum(mean_decay, 1 - 1 / tf.cast(steps.assign_add(1), weights.dtype))
-        mean = moving_averages.assign_moving_average(mean, tf.reduce_mean(weights), decay, zero_debias=False)
+        mean = moving_averages.assign_moving_average(mean, tf.reduce_mean(weights), mean_decay, zero_debias=True)
         rates = weights * overall_rate / mean
         rates, *rows = resample_at_rate([rates, *inputs], rates, seed=seed)
         return rows, rates

@@ -54,7 +54,7 @@ class NextQueuedSequenceBatch:
 
 
 class SequenceQueueingStateSaver:
-    """Run `prefetch_op` to add one sequence, whose padded length is a multiple of `num_unroll`, and read `next_batch`."""
+    """Run `prefetch_op` to add one sequence, padded to a multiple of `num_unroll`, and read `next_batch`."""
 
     def __init__(
         self,

@@ -1,0 +1,86 @@
+"""Checks of the patches to Python and its libraries."""
+
+import collections
+import importlib
+import inspect
+import random
+import time
+import unittest
+
+import numpy as np
+import pytest
+import yaml
+from google.protobuf import descriptor_pb2, text_format
+from google.protobuf.internal import api_implementation
+
+OLD_PB2 = """
+import sys
+_b = sys.version_info[0] < 3 and (lambda x: x) or (lambda x: x.encode("latin1"))
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import reflection as _reflection
+{imports}
+DESCRIPTOR = _descriptor.FileDescriptor(name="unused", package="old", serialized_pb={schema})
+_BOX = _descriptor.Descriptor(name="Box", full_name="old.Box", filename=None, containing_type=None, fields=[])
+"""
+
+
+def test_numpy():
+    assert np.zeros(1, np.float).dtype == np.float64
+    assert (np.int, np.object, np.str, np.Inf, np.product([2, 3])) == (int, object, str, np.inf, 6)
+    restored = np.fromstring(np.arange(3, dtype=np.uint8).tostring(), np.uint8)
+    restored += 1
+    assert restored.tolist() == np.fromstring("1 2 3", sep=" ").tolist()
+    assert np.asscalar(np.ones(1)) == 1
+
+
+def test_standard_library(tmp_path):
+    import imp
+    from distutils.version import LooseVersion
+
+    assert isinstance([], collections.Sequence)
+    assert inspect.getargspec(lambda a, b=1, **rest: 0) == (["a", "b"], None, "rest", (1,))
+    assert time.clock() > 0
+    assert LooseVersion("1.15.5") > LooseVersion("1.4")
+    (tmp_path / "model.conf").write_text("depth = 3")
+    assert imp.load_source("old_settings", str(tmp_path / "model.conf")).depth == 3
+
+
+def test_random():
+    assert random.Random(1).randint(1, 1e9) == random.Random(1).randint(1, 10**9)
+    assert random.sample({4}, 1) == [4]
+    with pytest.raises((TypeError, ValueError)):
+        random.randint(1, 2.5)
+
+
+def test_unittest():
+    case = unittest.TestCase()
+    with case.assertRaisesRegexp(AssertionError, "1 != 2"):
+        case.assertEquals(1, 2)
+    case.assertDictContainsSubset({"a": 1}, {"a": 1, "b": 2})
+    with pytest.raises(AssertionError):
+        case.assertDictContainsSubset({"c": 1}, {"a": 1})
+
+
+def test_yaml_reads_data_and_runs_nothing(tmp_path):
+    assert yaml.load("size: !!python/tuple [1, 2]") == {"size": (1, 2)}
+    assert list(yaml.load_all("1\n---\n2")) == [1, 2]
+    with pytest.raises(yaml.YAMLError):
+        yaml.load(f"!!python/object/apply:os.mkdir ['{tmp_path / 'made'}']")
+    assert not (tmp_path / "made").exists()
+    with pytest.raises(yaml.YAMLError):
+        yaml.safe_load("!!python/tuple [1]")
+
+
+def test_old_pb2_files(tmp_path, monkeypatch):
+    def schema(text):
+        return text_format.Parse(f'package: "old" {text}', descriptor_pb2.FileDescriptorProto()).SerializeToString()
+
+    unit = schema('name: "unit.proto" enum_type {name: "Unit" value {name: "CM" number: 200}}')
+    box = schema("""name: "box.proto" dependency: "unit.proto" message_type {name: "Box"
+        field {name: "unit" number: 1 label: LABEL_OPTIONAL type: TYPE_ENUM type_name: ".old.Unit"}}""")
+    (tmp_path / "unit_pb2.py").write_text(OLD_PB2.format(imports="", schema=f"_b({unit.decode('latin1')!a})"))
+    (tmp_path / "box_pb2.py").write_text(OLD_PB2.format(imports="import unit_pb2", schema=box))
+    monkeypatch.syspath_prepend(tmp_path)
+    boxes = importlib.import_module("box_pb2")
+    assert text_format.Parse("unit: CM", boxes.Box()).unit == boxes.unit_pb2.CM == 200
+    assert api_implementation.Type() != "python"

@@ -1,0 +1,110 @@
+"""Checks of `--legacy-tf=1`."""
+
+import sys
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from tensorflow.python.framework import test_util
+from tensorflow.python.keras import keras_parameterized, testing_utils
+from tensorflow.python.ops import gradient_checker, gradient_checker_v2
+
+import legacy_compat
+from tools import coverage_page
+
+LOADED_WITH_TENSORFLOW = set(sys.modules)
+
+
+def test_it_is_1_15(tf_graph):
+    assert tf.__version__ == tf.VERSION == tf.version.VERSION == "1.15.5"
+    assert tf.placeholder(tf.float32, [2, None]).shape[0].value == 2
+    assert tf.Variable(1).dtype._is_ref_dtype
+    assert tf.app.flags is tf.flags
+    assert hasattr(tf.data.Dataset.range(1), "make_one_shot_iterator")
+    assert not hasattr(tf, "optimizers")
+    assert not hasattr(tf.compat.v2, "Session")
+
+
+def test_contrib_loads_on_first_use():
+    assert not {name for name in LOADED_WITH_TENSORFLOW if name.startswith(("tf_slim", "legacy_compat.contrib"))}
+
+
+def test_a_function_and_a_module_can_share_a_name():
+    from tensorflow.contrib.framework.python.ops.arg_scope import add_arg_scope
+
+    assert add_arg_scope is tf.contrib.slim.add_arg_scope
+    assert tf.contrib.framework.python.ops.arg_scope is tf.contrib.slim.arg_scope
+
+
+def test_star_imports():
+    names = {}
+    exec("from tensorflow.contrib.rnn import *\nfrom keras.layers import *\nfrom tensorflow.train import *", names)
+    assert names["GRUBlockCell"] is tf.contrib.rnn.GRUBlockCell
+    assert names["Dense"] is tf.keras.layers.Dense
+    assert names["Saver"] is tf.train.Saver
+
+
+def test_what_cannot_run_imports_and_then_says_why():
+    from tensorflow.contrib.tensor_forest.python import tensor_forest
+    from tensorflow.contrib.tensor_forest.python.tensor_forest import ForestHParams
+
+    class Mine(ForestHParams):
+        pass
+
+    for use in Mine, tensor_forest.RandomForestGraphs, tf.contrib.cudnn_rnn.CudnnLSTM, tf.keras.utils.multi_gpu_model:
+        with pytest.raises(legacy_compat.UnsupportedError, match=r"is not supported by legacy-train\. \w+"):
+            use(1)
+
+
+def test_the_coverage_page_is_current():
+    assert coverage_page.PAGE.read_text() == coverage_page.page(), "Run: legacy-train run tools/coverage_page.py"
+
+
+def test_the_projector(tmp_path, tf_graph):
+    from tensorflow.contrib.tensorboard.plugins import projector
+
+    config = projector.ProjectorConfig()
+    config.embeddings.add(tensor_name="words")
+    projector.visualize_embeddings(tf.summary.FileWriter(str(tmp_path)), config)
+    assert "words" in (tmp_path / "projector_config.pbtxt").read_text()
+
+
+def test_the_eager_profiler(tmp_path):
+    from tensorflow.python.eager import profiler
+
+    with profiler.Profiler(str(tmp_path)), pytest.raises(profiler.ProfilerAlreadyRunningError):
+        profiler.start()
+    [trace] = tmp_path.glob("plugins/profile/*/*.xplane.pb")
+    assert trace.stat().st_size > 0
+
+
+def test_scipy_optimizer(tf_session):
+    pytest.importorskip("scipy")
+    point = tf.Variable([3.0, 3.0])
+    tf_session.run(point.initializer)
+    loss, bounds = tf.reduce_sum(tf.square(point)), {point: ([1, -9], 9)}
+    tf.contrib.opt.ScipyOptimizerInterface(loss, var_to_bounds=bounds).minimize()
+    assert point.eval() == pytest.approx([1, 0], abs=1e-3)
+    tf.contrib.opt.ScipyOptimizerInterface(loss, equalities=[tf.reduce_sum(point) - 4], method="SLSQP").minimize()
+    assert point.eval() == pytest.approx([2, 2], abs=1e-3)
+
+
+class TestOldUtilities(keras_parameterized.TestCase):
+    @test_util.run_in_graph_and_eager_modes
+    def test_both_modes(self):
+        analytic, numeric = gradient_checker_v2.compute_gradient(tf.square, [tf.constant([3.0])])
+        self.assertAllClose(analytic, numeric, atol=1e-2)
+
+    @test_util.run_deprecated_v1
+    def test_gradient_checker_and_mock(self):
+        with self.cached_session(), tf.test.mock.patch.object(tf.contrib.layers, "softmax", tf.square):
+            x = tf.constant([3.0])
+            self.assertLess(gradient_checker.compute_gradient_error(x, [1], tf.contrib.layers.softmax(x), [1]), 1e-2)
+        self.assertIsNot(tf.contrib.layers.softmax, tf.square)
+
+    @keras_parameterized.run_all_keras_modes
+    def test_keras_modes(self):
+        model = testing_utils.get_small_sequential_mlp(2, 1, 3)
+        modes = {"run_eagerly": testing_utils.should_run_eagerly()}
+        model.compile("sgd", "mse", experimental_run_tf_function=testing_utils.should_run_tf_function(), **modes)
+        self.assertEqual(model.predict(np.ones((4, 3))).shape, (4, 1))

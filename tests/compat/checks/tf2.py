@@ -1,0 +1,35 @@
+"""Checks of `--legacy-tf=2`."""
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+import tf_keras
+
+
+def test_it_is_2_15():
+    assert tf.__version__ == tf.version.VERSION == "2.15.1"
+    assert tf.executing_eagerly()
+    assert keras is tf_keras
+    assert not hasattr(tf, "Session")
+    assert not hasattr(tf.estimator, "inputs")
+    assert hasattr(tf.compat.v1.estimator, "inputs")
+
+
+def test_contrib_points_to_the_other_mode():
+    assert not hasattr(tf, "contrib")
+    with pytest.raises(ImportError, match="--tf 1"):
+        import tensorflow.contrib.slim  # noqa: F401
+
+
+def test_a_policy_sets_the_loss_scale():
+    precision = tf.keras.mixed_precision.experimental
+    precision.set_policy(precision.Policy("mixed_float16", loss_scale=16))
+    try:
+        model = tf.keras.Sequential([tf.keras.layers.Dense(1, kernel_initializer="zeros")])
+        model.compile(tf.keras.optimizers.SGD(0.25), "mse")
+        model.fit(np.ones((2, 1)), np.ones((2, 1)), verbose=0)
+    finally:
+        precision.set_policy("float32")
+    assert model.optimizer.loss_scale() == 16
+    assert model.get_weights()[0] == pytest.approx(0.5)

@@ -1,0 +1,61 @@
+"""The layer changes a whole process, so its checks, in checks/, run in a pytest of their own for each mode."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.processes import legacy_train
+
+CHECKS = Path(__file__).with_name("checks")
+
+
+@pytest.mark.parametrize("mode, files", [("1", ["both_modes", "tf1", "libraries"]), ("2", ["both_modes", "tf2"])])
+def test_checks_pass(mode, files):
+    paths = [CHECKS / f"{name}.py" for name in files]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        f"--legacy-tf={mode}",
+        "-p",
+        "no:cacheprovider",
+        "--disable-warnings",
+    ]
+    finished = subprocess.run([*command, *paths], capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stdout[-8000:] + finished.stderr[-2000:]
+
+
+def test_install_after_tensorflow_was_imported_with_keras_3():
+    code = """
+import os
+os.environ.pop("TF_USE_LEGACY_KERAS", None)
+import tensorflow as tf
+import tensorflow.keras.layers
+import legacy_compat
+legacy_compat.install()
+import keras
+from tensorflow.keras.layers import Dense
+assert Dense is tf.keras.layers.Dense is keras.layers.Dense and Dense.__module__.startswith("tf_keras")
+print(tf.layers.dense(tf.placeholder(tf.float32, [None, 3]), 2).shape[1].value)
+"""
+    finished = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert finished.stdout == "2\n", finished.stderr
+
+
+def test_a_file_that_calls_test_main(tmp_path):
+    (tmp_path / "model_test.py").write_text("""
+import tensorflow as tf
+
+class ModelTest(tf.test.TestCase):
+    def test_value(self):
+        with self.test_session():
+            self.assertAllClose(tf.constant(2.0).eval(), 2)
+
+tf.test.main()
+""")
+    finished = legacy_train("run", "model_test.py", cwd=tmp_path)
+    assert finished.returncode == 0, finished.stderr
+    assert "OK ] ModelTest.test_value" in finished.stderr
