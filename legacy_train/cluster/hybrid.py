@@ -47,7 +47,7 @@ def recording() -> Iterator[Callable[[tf.Tensor], dict[Key, int]]]:
 
 
 def _is_on_server(variable: Any) -> bool:
-    return isinstance(variable, tf.Variable) and not distribute_utils.is_distributed_variable(variable)
+    return isinstance(variable, tf.compat.v2.Variable) and not distribute_utils.is_distributed_variable(variable)
 
 
 class HybridExtended(collective_all_reduce_strategy.CollectiveAllReduceExtended):

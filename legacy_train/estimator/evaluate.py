@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train.estimator import feeding, graphs, replicas
-from legacy_train.estimator.spec import EstimatorSpec, ModeKeys, is_keras_metric
+from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
 from legacy_train.runtime import events
 from legacy_train.runtime.log import log
 from legacy_train.runtime.loop import Loop
@@ -18,16 +18,12 @@ if TYPE_CHECKING:
 _STEP = tf.GraphKeys.GLOBAL_STEP
 
 
-def with_metric_pairs(spec: EstimatorSpec) -> EstimatorSpec:
-    """The spec with each metric as a (value, update) pair, and the mean of the loss among them."""
+def with_loss_metric(spec: EstimatorSpec) -> EstimatorSpec:
+    """The spec with the mean of the loss among its metrics."""
     for reserved in ("loss", _STEP):
         if reserved in spec.eval_metric_ops:
             raise ValueError(f"The Estimator itself reports {reserved!r}. Give that metric another name.")
-    pairs = {
-        name: (metric.result(), tf.group(metric.updates)) if is_keras_metric(metric) else metric
-        for name, metric in spec.eval_metric_ops.items()
-    }
-    return spec._replace(eval_metric_ops={**pairs, "loss": tf.metrics.mean(spec.loss)})
+    return spec._replace(eval_metric_ops={**spec.eval_metric_ops, "loss": tf.metrics.mean(spec.loss)})
 
 
 class Evaluation:
@@ -39,7 +35,7 @@ class Evaluation:
         self._estimator, self._graph = estimator, tf.get_default_graph()
         master = estimator._config.evaluation_master
         spec, input_hooks = replicas.build(
-            estimator, estimator._eval_distribution, input_fn, ModeKeys.EVAL, with_metric_pairs
+            estimator, estimator._eval_distribution, input_fn, ModeKeys.EVAL, with_loss_metric
         )
         metrics = dict(sorted(spec.eval_metric_ops.items()))
         self._values = {name: value for name, (value, _) in metrics.items()}

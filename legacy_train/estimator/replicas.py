@@ -84,7 +84,6 @@ def _merged(strategy: Any, specs: list[EstimatorSpec], losses: Any) -> Estimator
     metrics = {
         name: (metric[0], together([spec.eval_metric_ops[name][1] for spec in specs]))
         for name, metric in first.eval_metric_ops.items()
-        if isinstance(metric, tuple)
     }
     return first._replace(
         loss=loss,

@@ -16,7 +16,7 @@ from legacy_train.runtime.log import log
 
 # Present from the start of training until its last evaluation and exports are done.
 OWED_FILE = "evaluation_owed.json"
-Outcome = tuple[dict[str, Any] | None, list[Any]]
+Outcome = tuple[dict[str, Any] | None, list[Any] | None]
 
 
 def train_and_evaluate(estimator: Estimator, train_spec: TrainSpec, eval_spec: EvalSpec) -> Outcome | None:
@@ -56,7 +56,7 @@ class _Judge:
 
     def __init__(self, estimator: Estimator, spec: EvalSpec, max_steps: int | None) -> None:
         self._estimator, self._spec, self._max_steps = estimator, spec, max_steps
-        self.outcome: Outcome = (None, [])
+        self.outcome: Outcome = (None, None)
         self.judged: str | None = None
 
     def is_final(self, step: int) -> bool:

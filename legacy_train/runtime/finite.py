@@ -26,7 +26,7 @@ class FiniteCheck:
 
     def __init__(self) -> None:
         trainable = {id(variable) for variable in tf.trainable_variables()}
-        floating = [v for v in tf.global_variables() if isinstance(v, tf.Variable) and v.dtype.is_floating]
+        floating = [v for v in tf.global_variables() if isinstance(v, tf.compat.v2.Variable) and v.dtype.is_floating]
         self._is_trainable = [id(variable) in trainable for variable in floating]
         self._variables = [_first_copy(variable) for variable in floating]
         with tf.name_scope("finite_check"):

@@ -29,7 +29,7 @@ def recorded_cases():
             yield pytest.param(path.stem, name, expected, id=f"{path.stem}-{name}", marks=group)
 
 
-@pytest.mark.parametrize("program, name, expected", recorded_cases())
+@pytest.mark.parametrize("program, name, expected", list(recorded_cases()))
 def test_matches_old_release(program, name, expected):
     ours = outcome(program)
     assert name not in ours["failures"], ours["failures"][name]

@@ -130,7 +130,7 @@ class Job:
             if batches and batches > 0:
                 self._last_step = min(batches * options.train_epochs, self._last_step or float("inf"))
         with user_code.briefly("building the evaluation graph"), graphs.new_graph(estimator):
-            spec, _ = replicas.build(estimator, None, self._eval_input, ModeKeys.EVAL, evaluate.with_metric_pairs)
+            spec, _ = replicas.build(estimator, None, self._eval_input, ModeKeys.EVAL, evaluate.with_loss_metric)
             features, _ = estimator._get_features_and_labels_from_input_fn(self._eval_input, ModeKeys.EVAL)[:2]
             if epochs.count_batches(estimator, self._eval_input, ModeKeys.EVAL) == -1 and not options.eval_steps:
                 raise UsageError("the evaluation input never ends. Remove its repeat(), or give --eval_steps.")

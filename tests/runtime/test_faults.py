@@ -1,0 +1,178 @@
+import functools
+import os
+import shutil
+
+import numpy as np
+import pytest
+import tensorflow.compat.v1 as tf
+
+from legacy_train import estimator
+from tests import toy
+
+
+@pytest.fixture
+def trained(tmp_path):
+    return toy.model(tmp_path / "m", save_checkpoints_steps=4).train(toy.endless, steps=8)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("model.ckpt*")}
+
+
+DAMAGE = {
+    "cut": ("data-00000-of-00001", lambda path: path.write_bytes(path.read_bytes()[:10])),
+    "changed": ("data-00000-of-00001", lambda path: path.write_bytes(path.read_bytes()[::-1])),
+    "index_cut": ("index", lambda path: path.write_bytes(path.read_bytes()[:20])),
+    "index_gone": ("index", os.remove),
+}
+
+
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_damaged_checkpoint_is_set_aside(tmp_path, trained, caplog, kind):
+    suffix, harm = DAMAGE[kind]
+    harm(tmp_path / f"m/model.ckpt-8.{suffix}")
+    assert trained.evaluate(toy.one_epoch)["global_step"] == 4
+    assert not (tmp_path / "m/damaged").exists()
+    assert toy.step_of(trained.train(toy.endless, max_steps=5)) == 5
+    assert f"model.ckpt-8.{suffix}" in caplog.text
+    assert (tmp_path / "m/damaged/model.ckpt-8.data-00000-of-00001").exists()
+
+
+def test_no_whole_checkpoint_is_an_error(tmp_path, trained):
+    for path in (tmp_path / "m").glob("*.data-*"):
+        path.write_bytes(b"")
+    before = contents(tmp_path / "m")
+    with pytest.raises(tf.errors.DataLossError, match="Every checkpoint"):
+        trained.train(toy.one_epoch)
+    assert contents(tmp_path / "m") == before
+
+
+def test_checkpoint_that_does_not_fit_is_no_damage(tmp_path, trained):
+    def larger(features, labels, mode):
+        tf.get_variable("newcomer", [])
+        return toy.model_fn(features, labels, mode)
+
+    before = contents(tmp_path / "m")
+    with pytest.raises(tf.errors.NotFoundError, match="newcomer"):
+        toy.model(tmp_path / "m", larger).train(toy.one_epoch)
+    assert contents(tmp_path / "m") == before
+
+
+@pytest.mark.parametrize("content", [None, b"", b"\xff\x00 nonsense"])
+def test_lost_state_file(tmp_path, trained, caplog, content):
+    state = tmp_path / "m/checkpoint"
+    state.unlink() if content is None else state.write_bytes(content)
+    assert toy.step_of(trained.train(toy.one_epoch)) == 12
+    assert "missing or unreadable" in caplog.text
+
+
+def test_copy_never_deletes_its_source(tmp_path):
+    def own_saver(features, labels, mode):
+        spec = toy.model_fn(features, labels, mode)
+        return spec._replace(scaffold=tf.train.Scaffold(saver=tf.train.Saver(max_to_keep=2)))
+
+    make = functools.partial(toy.model, fn=own_saver, save_checkpoints_steps=2)
+    make(tmp_path / "source").train(toy.one_epoch)
+    before = contents(tmp_path / "source")
+    assert toy.step_of(make(shutil.copytree(tmp_path / "source", tmp_path / "copy")).train(toy.one_epoch)) == 8
+    assert contents(tmp_path / "source") == before
+    assert sorted(path.name for path in (tmp_path / "copy").glob("*.index")) == [
+        "model.ckpt-6.index",
+        "model.ckpt-8.index",
+    ]
+
+
+def test_litter_of_a_killed_save_goes_and_users_files_stay(tmp_path, trained):
+    (tmp_path / "m/model.ckpt-9_temp").mkdir()
+    (tmp_path / "m/notes.tmp").write_text("mine")
+    trained.train(toy.one_epoch)
+    assert [path.name for path in (tmp_path / "m").glob("*t*mp*")] == ["notes.tmp"]
+
+
+def test_second_trainer_is_refused(tmp_path):
+    class Intruder(tf.train.SessionRunHook):
+        def end(self, session):
+            with pytest.raises(RuntimeError, match=f"Another trainer .process {os.getpid()}"):
+                toy.model(tmp_path).train(toy.one_epoch)
+
+    assert toy.step_of(toy.model(tmp_path).train(toy.one_epoch, [Intruder()]).train(toy.one_epoch)) == 8
+
+
+@pytest.mark.parametrize("size", [3, 100_000])
+def test_nan_variable_is_named_and_never_saved(tmp_path, size):
+    def spoiling(features, labels, mode):
+        tf.get_variable("mask", initializer=-np.inf)
+        tf.get_variable("huge", [size], initializer=tf.constant_initializer(1e30))
+        victim = tf.get_variable("victim", [size], initializer=tf.zeros_initializer())
+        step = tf.train.get_global_step().assign_add(1)
+        spoil = victim.assign_add(tf.fill([size], tf.where(step >= 3, np.nan, 1.0)))
+        return estimator.EstimatorSpec(mode, loss=tf.constant(1.0), train_op=tf.group(spoil))
+
+    model = toy.model(tmp_path, spoiling, save_checkpoints_steps=2)
+    with pytest.raises(estimator.NanLossDuringTrainingError, match="step 4. Not finite: victim. "):
+        model.train(toy.endless, steps=10)
+    assert toy.step_of(model) == 2
+
+
+def test_nan_loss_names_its_step(tmp_path):
+    model = toy.model(tmp_path, save_checkpoints_steps=1)
+    with pytest.raises(estimator.NanLossDuringTrainingError, match="NaN loss during training at step 5.*weights"):
+        model.train(lambda: toy.one_epoch().concatenate(toy.one_epoch().map(lambda x, y: (x, y * np.nan))))
+    assert toy.step_of(model) == 4
+
+
+def test_global_step_that_never_moves(tmp_path, caplog):
+    def forgetful(features, labels, mode):
+        loss = tf.reduce_mean(features * tf.get_variable("w", initializer=0.0) - 1)
+        return estimator.EstimatorSpec(mode, loss=loss, train_op=tf.train.GradientDescentOptimizer(1.0).minimize(loss))
+
+    with pytest.raises(RuntimeError, match="global step is still 0"):
+        toy.model(tmp_path, forgetful).train(toy.endless, steps=5)
+    assert toy.model(tmp_path, forgetful).train(toy.one_epoch).get_variable_value("w") != 0
+    assert "stayed at 0" in caplog.text
+
+
+def test_empty_input_is_reported(tmp_path, caplog):
+    toy.model(tmp_path).train(lambda: toy.one_epoch().take(0))
+    assert "input was empty" in caplog.text
+
+
+def shuffled():
+    return toy.one_epoch().unbatch().shuffle(16, seed=3).repeat(3).batch(4).prefetch(2)
+
+
+@pytest.mark.parametrize("limit", [{}, {"steps": 11}])
+def test_exact_resume_ends_with_the_weights_of_an_unbroken_run(tmp_path, limit):
+    make = functools.partial(toy.model, save_checkpoints_steps=5, exact_resume=True)
+    with pytest.raises(toy.Interrupt):
+        make(tmp_path / "broken").train(shuffled, [toy.InterruptAt(7)], **limit)
+    broken, whole = (make(tmp_path / name).train(shuffled, **limit).train(shuffled) for name in ("broken", "whole"))
+    assert toy.step_of(broken) == toy.step_of(whole) == limit.get("steps", 12) + 12
+    assert broken.get_variable_value("weights").tolist() == whole.get_variable_value("weights").tolist()
+    assert broken.get_variable_names() == ["global_step", "weights", "weights/Momentum"]
+
+
+@pytest.mark.parametrize(
+    "input_fn, cause",
+    [
+        (lambda: (batch for batch in [(toy.X, toy.Y)]), "GeneratorDataset"),
+        (lambda: toy.one_epoch().map(lambda x, y: (x + tf.random_normal([]), y)), "RandomStandardNormal"),
+    ],
+)
+def test_exact_resume_says_when_it_cannot_hold(tmp_path, caplog, input_fn, cause):
+    toy.model(tmp_path, exact_resume=True).train(input_fn)
+    assert "Exact resume cannot hold" in caplog.text and cause in caplog.text
+
+
+def test_last_evaluation_is_still_owed_after_an_interruption(tmp_path):
+    def failing():
+        raise toy.Interrupt
+
+    train_spec = estimator.TrainSpec(toy.endless, max_steps=4)
+    with pytest.raises(toy.Interrupt):
+        estimator.train_and_evaluate(toy.model(tmp_path), train_spec, estimator.EvalSpec(failing))
+    rerun = functools.partial(
+        estimator.train_and_evaluate, toy.model(tmp_path), train_spec, estimator.EvalSpec(toy.one_epoch)
+    )
+    assert rerun()[0]["global_step"] == 4
+    assert rerun() == (None, None)
