@@ -55,6 +55,7 @@ def _packages(learn: str) -> Names:
         **modules(learn, "preprocessing", f"{_OURS}.text"),
         **modules(f"{learn}.preprocessing", "text categorical_vocabulary", f"{_OURS}.text"),
         **modules(f"{learn}.datasets", "base", f"{_OURS}.datasets"),
+        **modules(f"{learn}.datasets", "mnist", f"{_OURS}.mnist"),
         **modules(learn, "io learn_io", _LEARN, _INPUTS),
         **modules(learn, "head utils", _LEARN),
         **modules(f"{learn}.utils", "input_fn_utils saved_model_export_utils", _LEARN),
@@ -103,6 +104,7 @@ NAMES_TF1: Names = {
         """read_keyed_batch_examples read_keyed_batch_examples_shared_queue read_keyed_batch_features
         read_keyed_batch_features_shared_queue""",
     ),
+    **modules("tensorflow.examples.tutorials.mnist", "input_data", f"{_OURS}.mnist"),
     **_packages(_LEARN),
     **_packages(_FILES),
     f"{_FILES}.*": _LEARN,
@@ -116,6 +118,7 @@ NAMES_TF1: Names = {
 }
 
 DIFFERENCES = {
+    f"{_LEARN}.datasets.mnist": "It downloads only from a `source_url` that the caller gives.",
     f"{_LEARN}.Estimator": "Arrays are shuffled in another order. `export` and `graph_rewrite_specs` are gone.",
     f"{_LEARN}.Experiment": "It evaluates when a checkpoint is saved, so `check_interval_secs` has nothing to pace.",
     f"{_LEARN}.multi_class_head": "`metric_class_ids` is refused.",

@@ -261,3 +261,41 @@ def case_sequence_input_layer():
         ],
     )
     return fixed_session().run(outputs), variable_shapes()
+
+
+def case_private_paths():
+    from tensorflow.python.estimator import model_fn as model_fn_lib
+    from tensorflow.python.estimator import util
+    from tensorflow.python.estimator.canned import dnn, head, metric_keys, optimizers, prediction_keys
+    from tensorflow.python.estimator.export import export_output
+    from tensorflow_estimator.python.estimator import estimator, run_config
+
+    labels, scores, weights = tf.constant([[1.0], [0], [1]]), tf.constant([[0.9], [0.6], [0.3]]), tf.constant(2.0)
+    metrics = [
+        head._auc(labels, scores, weights),
+        head._predictions_mean(scores, weights),
+        head._accuracy_baseline(head._indicator_labels_mean(labels)),
+        *(
+            f(labels, scores, weights, 0.5)
+            for f in (head._accuracy_at_threshold, head._precision_at_threshold, head._recall_at_threshold)
+        ),
+    ]
+    features, _, hooks = util.parse_input_fn_result(tf.data.Dataset.from_tensors(data()))
+    columns = [tf.feature_column.numeric_column("x", 2)]
+    spec = dnn._dnn_model_fn(data()[0], data()[1], "eval", head._regression_head(), [2], columns)
+    session = fixed_session()
+    return [
+        session.run([update for _, update in metrics]),
+        session.run([spec.loss, head._all_classes(scores, 2, ["a", "b"]), head._all_class_ids(scores, 2)]),
+        [estimator.Estimator is e.Estimator, run_config.RunConfig is e.RunConfig, model_fn_lib.ModeKeys is e.ModeKeys],
+        export_output.PredictOutput is e.export.PredictOutput,
+        [prediction_keys.PredictionKeys.CLASS_IDS, metric_keys.MetricKeys.LOSS_MEAN, metric_keys.MetricKeys.AUC_PR],
+        optimizers.get_optimizer_instance("RMSProp", 0.1).get_name(),
+        [sorted(features), len(hooks)],
+    ]
+
+
+def case_async_checkpoints():
+    model = e.Estimator(model_fn)
+    model.train(data, [tpu.AsyncCheckpointSaverHook(model.model_dir, save_steps=2)], 3)
+    return saved_values(model.model_dir)

@@ -1,6 +1,8 @@
 """tf.contrib.learn."""
 
+import gzip
 import os
+import struct
 import tempfile
 
 import numpy as np
@@ -245,3 +247,18 @@ def case_files():
         rows = session.run(batches)
     copied = base.maybe_download("copy.csv", folder + "/new", "file://" + folder + "/rows.csv")
     return rows, base.load_csv_with_header(copied, np.int64, np.float32)
+
+
+def case_mnist():
+    from tensorflow.contrib.learn.python.learn.datasets import mnist
+
+    folder = tempfile.mkdtemp()
+    for part in "train", "t10k":
+        with gzip.open(f"{folder}/{part}-images-idx3-ubyte.gz", "wb") as file:
+            file.write(struct.pack(">4I", 2051, 4, 1, 2) + bytes(range(0, 240, 30)))
+        with gzip.open(f"{folder}/{part}-labels-idx1-ubyte.gz", "wb") as file:
+            file.write(struct.pack(">2I", 2049, 4) + bytes([3, 1, 4, 9]))
+    sets = mnist.read_data_sets(folder, one_hot=True, validation_size=1)
+    raw = mnist.read_data_sets(folder, dtype=tf.uint8, reshape=False, validation_size=0).test
+    batches = [sets.train.next_batch(2, shuffle=False) for _ in range(3)]
+    return batches, sets.train.epochs_completed, sets.validation.images, raw.images, raw.labels

@@ -1,5 +1,6 @@
 """Exports of several modes, and an Estimator that runs one."""
 
+import copy
 import os
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -88,7 +89,7 @@ class SavedModelEstimator(Estimator):
     def _imported_model_fn(self, features: Any, labels: Any, mode: str) -> EstimatorSpec:
         if mode not in self._graphs:
             raise RuntimeError(f"{self.saved_model_dir} has no graph for mode {mode!r}, only for {list(self._graphs)}.")
-        graph = self._graphs[mode]
+        graph = copy.deepcopy(self._graphs[mode])  # Importing rewrites its saver.
         signature = graph.signature_def[export_utils.SIGNATURE_KEY_MAP[mode]]
         own = {key: tf.get_collection(key) for key in (_KEYS.GLOBAL_STEP, _KEYS.SAVERS, _KEYS.TABLE_INITIALIZERS)}
         input_map = self._input_map(graph, signature, features, labels)
@@ -112,7 +113,7 @@ class SavedModelEstimator(Estimator):
             return EstimatorSpec(mode, outputs, scaffold=scaffold)
         predictions = {k.partition("/")[2] or k: t for k, t in outputs.items() if k.split("/")[0] == "predictions"}
         metrics = {
-            key[len("metrics/") : -len("/value")]: (tensor, outputs[key.removesuffix("value") + "update_op"])
+            key.removesuffix("/value"): (tensor, outputs[key.removesuffix("value") + "update_op"])
             for key, tensor in outputs.items()
             if key.startswith("metrics/") and key.endswith("/value")
         }
