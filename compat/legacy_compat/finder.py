@@ -94,7 +94,7 @@ class OldNameFinder:
         in_api = name.startswith("tensorflow.") and name.split(".")[1] not in _ON_DISK
         target = table.names.get(name)
 
-        found = old_modules.resolve(target) if isinstance(target, str) else None
+        found: Any = old_modules.resolve(target) if isinstance(target, str) else None
         if found is None and in_api and parent is not None and not served_parent:
             found = vars(parent).get(child)
         if isinstance(found, ModuleType):

@@ -19,14 +19,14 @@ _NEED_V2 = ("utils.sidecar_evaluator", "layers.experimental.dynamic_lookup", "la
 
 
 def activate(tensorflow: Any, finder: OldNameFinder, tf: int) -> None:
-    v1 = importlib.import_module("tensorflow.compat.v1")
+    v1: Any = importlib.import_module("tensorflow.compat.v1")
     v2 = importlib.import_module("tensorflow.compat.v2")
     _load_keras(tensorflow, v1, v2)
     if tf == 1:
         _become_v1(tensorflow, v1, v2)
     for module in tensorflow, v1:
         module.__version__ = module.version.VERSION = versions.EMULATED[tf]
-    v1.VERSION = versions.EMULATED[tf]  # type: ignore[attr-defined]
+    v1.VERSION = versions.EMULATED[tf]
     if tf == 1:
         tensorflow.VERSION = versions.EMULATED[tf]
     tensorflow.keras.__version__ = versions.EMULATED_KERAS[tf]

@@ -110,9 +110,10 @@ class LSTMBlockWrapper(tf.layers.Layer):
             initial_state = [tf.zeros([batch, self.num_units], dtype)] * 2
         if len(initial_state) != 2:
             raise ValueError("initial_state must be a pair: the cell state and the output.")
+        carry, hidden = initial_state
         if sequence_length is not None:
             sequence_length = tf.cast(sequence_length, tf.int32)
-        carries, outputs = self._call_cell(steps, *initial_state, dtype or initial_state[0].dtype, sequence_length)
+        carries, outputs = self._call_cell(steps, carry, hidden, dtype or carry.dtype, sequence_length)
 
         if sequence_length is None:
             final = [carries[-1], outputs[-1]]

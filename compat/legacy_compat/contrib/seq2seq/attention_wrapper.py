@@ -1,18 +1,22 @@
 """The cell that applies attention mechanisms at each step."""
 
-from collections import namedtuple
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 
 from legacy_compat.contrib.rnn.linear import RNNCell, check_cell, width
 from legacy_compat.contrib.seq2seq.attention import AttentionMechanism
 
-_FIELDS = "cell_state attention time alignments alignment_history attention_state"
 
+class AttentionWrapperState(NamedTuple):
+    cell_state: Any
+    attention: Any
+    time: Any
+    alignments: Any
+    alignment_history: Any
+    attention_state: Any
 
-class AttentionWrapperState(namedtuple("AttentionWrapperState", _FIELDS)):  # type: ignore[misc]
     def clone(self, **kwargs: Any) -> "AttentionWrapperState":
         """A copy with some fields replaced, by values of the same structure and shapes."""
 

@@ -1,7 +1,6 @@
 """Beam search. Between steps, state has the shape [batch, beam, ...]; the cell sees [batch * beam, ...]."""
 
-from collections import namedtuple
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow.compat.v1 as tf
@@ -12,20 +11,27 @@ from legacy_compat.contrib.seq2seq.decoder import Decoder, check_output_layer, p
 from legacy_compat.contrib.seq2seq.helpers import as_embedding_fn, of_rank
 
 
-class BeamSearchDecoderState(
-    namedtuple("BeamSearchDecoderState", "cell_state log_probs finished lengths accumulated_attention_probs")
-):
-    pass
+class BeamSearchDecoderState(NamedTuple):
+    cell_state: Any
+    log_probs: Any
+    finished: Any
+    lengths: Any
+    accumulated_attention_probs: Any  # Empty without a coverage penalty.
 
 
-class BeamSearchDecoderOutput(namedtuple("BeamSearchDecoderOutput", "scores predicted_ids parent_ids")):
-    pass
+class BeamSearchDecoderOutput(NamedTuple):
+    """One step's choices, before they are traced back."""
+
+    scores: Any
+    predicted_ids: Any
+    parent_ids: Any
 
 
-class FinalBeamSearchDecoderOutput(
-    namedtuple("FinalBeamSearchDecoderOutput", "predicted_ids beam_search_decoder_output")
-):
-    pass
+class FinalBeamSearchDecoderOutput(NamedTuple):
+    """`predicted_ids` holds whole sequences, the best beam first."""
+
+    predicted_ids: Any
+    beam_search_decoder_output: BeamSearchDecoderOutput
 
 
 def tile_batch(t: Any, multiplier: Any, name: str | None = None) -> Any:
