@@ -27,7 +27,7 @@ def add_metrics(estimator: Estimator, metric_fn: Callable[..., dict[str, Any]]) 
         raise ValueError(f"metric_fn may take only {', '.join(_METRIC_ARGUMENTS)}, but it takes {unknown}.")
 
     def model_fn(features: Any, labels: Any, mode: str, config: Any) -> EstimatorSpec:
-        spec = estimator.model_fn(features, labels, mode, config)
+        spec: Any = estimator.model_fn(features, labels, mode, config)
         if mode != ModeKeys.EVAL:
             return spec
         more = call_with_accepted(

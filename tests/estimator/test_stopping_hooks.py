@@ -1,3 +1,4 @@
+import json
 import uuid
 from pathlib import Path
 
@@ -74,3 +75,38 @@ def test_the_in_memory_evaluator_writes_no_checkpoint(tmp_path):
     model.train(input_fn, [e.experimental.InMemoryEvaluatorHook(model, input_fn, 1, every_n_iter=2)], 3)
     assert eval_history.read_eval_metrics(model.eval_dir()) == {step: {"loss": step} for step in (0, 2, 3)}
     assert not list(Path(tmp_path).rglob("*.index"))
+
+
+def as_worker(monkeypatch, model_dir):
+    cluster = {"chief": ["localhost:1"], "worker": ["localhost:2"], "ps": ["localhost:3"]}
+    with monkeypatch.context() as patch:
+        patch.setenv("TF_CONFIG", json.dumps({"cluster": cluster, "task": {"type": "worker", "index": 0}}))
+        return e.Estimator(model_fn, model_dir)
+
+
+def test_a_worker_stops_once_the_chief_has(tmp_path, monkeypatch):
+    models = e.Estimator(model_fn, tmp_path), as_worker(monkeypatch, tmp_path)
+    chief, worker = (e.experimental.make_early_stopping_hook(model, lambda: True) for model in models)
+    with tf.Graph().as_default():
+        tf.train.create_global_step()
+        chief.begin()
+        with tf.train.SingularMonitoredSession([worker]) as session:
+            session.run([])
+            assert not session.should_stop()
+            chief.after_run(
+                tf.train.SessionRunContext(None, session.raw_session()), tf.train.SessionRunValues(1, None, None)
+            )
+            session.run([])
+            assert session.should_stop()
+
+
+def test_a_worker_waits_for_the_last_checkpoint(tmp_path, monkeypatch):
+    hook = e.experimental.make_stop_at_checkpoint_step_hook(as_worker(monkeypatch, tmp_path), 2, 0)
+    with tf.Graph().as_default():
+        advance = tf.assign_add(tf.train.create_global_step(), 2)
+        with tf.train.SingularMonitoredSession([hook]) as session:
+            session.run(advance), session.run(advance)
+            assert not session.should_stop()
+            e.Estimator(model_fn, tmp_path).train(input_fn, steps=2)
+            session.run(advance)
+            assert session.should_stop()

@@ -86,6 +86,6 @@ class SequentialHeadWrapper(Head):
         if mode != ModeKeys.PREDICT:
             features, logits, labels = self._steps(features, logits, labels).values()
             return self.static_head.create_estimator_spec(features, mode, logits, labels, *args, **kwargs)
-        spec = self.static_head.create_estimator_spec(features, mode, logits)
+        spec: Any = self.static_head.create_estimator_spec(features, mode, logits)
         mask = {PredictionKeys.SEQUENCE_MASK: features[self.input_sequence_mask_key]}
         return spec._replace(predictions={**spec.predictions, **mask})
