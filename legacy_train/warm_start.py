@@ -11,12 +11,16 @@ from legacy_train.runtime import checkpoints
 from legacy_train.runtime.log import log
 from legacy_train.runtime.tf_private import object_graph_key_mapping, warm_starting_util
 
-_FIELDS = ["ckpt_to_initialize_from", "vars_to_warm_start", "var_name_to_vocab_info", "var_name_to_prev_var_name"]
 _STATISTICS = ("moving_mean", "moving_variance")
 _MOST_NAMED = 8
 
 
-class WarmStartSettings(collections.namedtuple("WarmStartSettings", _FIELDS)):  # type: ignore[misc]
+class WarmStartSettings(
+    collections.namedtuple(
+        "WarmStartSettings",
+        ["ckpt_to_initialize_from", "vars_to_warm_start", "var_name_to_vocab_info", "var_name_to_prev_var_name"],
+    )
+):
     """What to load from a checkpoint, a model folder or a SavedModel when `model_dir` has no checkpoint yet.
 
     `vars_to_warm_start` is one pattern, matched from the start of the names of the trainable variables; or a list of

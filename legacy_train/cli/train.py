@@ -23,7 +23,7 @@ def main(argv: Sequence[str]) -> int:
     options = train_options.parse(argv)
     references = {flag: options[flag].value for flag in _CODE_FLAGS if options[flag].value}
     for flag, reference in references.items():
-        user_code.split_reference(flag, reference)
+        user_code.split_reference(flag, str(reference))
     _describe_cluster(options)
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     warnings.filterwarnings("ignore", message=".*deprecated")

@@ -57,11 +57,24 @@ class HybridExtended(collective_all_reduce_strategy.CollectiveAllReduceExtended)
         """Call it before building each graph."""
         self._sparse, self._keys, self._servers = sparse, _Keys(), LeastLoaded(servers)
 
+    def finish(self, train_op: Any, loss: tf.Tensor) -> tf.Tensor:
+        """Call it on the built graph. Returns a tensor that each step must compute.
+
+        Tasks that share a collective share their step's id, so the first to end a step would cancel what the others
+        still run on a server. Hence all end a step together, and only the chief initialises the servers' variables.
+        """
+        if not self._is_chief:
+            for variable in filter(_is_on_server, tf.global_variables()):
+                variable._initializer_op = tf.no_op()
+        with tf.control_dependencies([train_op, loss]):
+            arrived = tf.identity(1.0)
+        return self._container_strategy().reduce(tf.distribute.ReduceOp.SUM, arrived, axis=None)
+
     def _create_variable(self, next_creator: Callable[..., Any], **kwargs: Any) -> Any:
         name, owner = kwargs.get("name") or "", kwargs.get("colocate_with")
         size = self._sparse.get(self._keys.next(name))
         device = None if size is None else f"/job:ps/task:{self._servers.take(size)}"
-        if _is_on_server(owner):
+        if owner is not None and _is_on_server(owner):
             del kwargs["colocate_with"]
             # A slot joins its variable. An optimizer's other state, such as Adam's powers, is updated by each worker.
             if owner.op.name in name or kwargs.get("shape") == owner.shape:

@@ -14,7 +14,6 @@ _TABLE_OPS = [
     for kind in ("HashTable", "HashTableOfTensors", "DenseHashTable")
     for version in ("", "V2")
 ]
-_SMALLEST_PART_BYTES = 256 * 1024
 
 
 def check(name: str | None, task: Task, has_strategy: bool, has_device_fn: bool) -> None:
@@ -66,22 +65,3 @@ def device_fn(config: Any) -> Callable[[tf.Operation], str] | None:
         ps_ops=_VARIABLE_OPS + _TABLE_OPS,
         ps_strategy=choosers[config.placement],
     )
-
-
-def partition_large_variables(config: Any) -> None:
-    """Under `partitioned_ps`, makes `tf.get_variable` split large trainable variables by rows across the servers."""
-    if config.placement != "partitioned_ps" or config.num_ps_replicas < 2:
-        return
-
-    def get(getter: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        shape, initializer = tf.TensorShape(kwargs.get("shape")), kwargs.get("initializer")
-        # An initialiser that holds the whole array cannot fill a part of it.
-        fills_parts = initializer is None or (callable(initializer) and not np.ndim(getattr(initializer, "value", 0)))
-        if kwargs.get("trainable") is not False and kwargs.get("partitioner") is None and shape.ndims and fills_parts:
-            size = size_in_bytes(shape, kwargs.get("dtype") or tf.float32)
-            parts = min(config.num_ps_replicas, size // _SMALLEST_PART_BYTES, shape.as_list()[0])
-            if parts > 1:
-                kwargs["partitioner"] = tf.fixed_size_partitioner(parts)
-        return getter(*args, **kwargs)
-
-    tf.get_variable_scope().set_custom_getter(get)

@@ -61,7 +61,7 @@ class Estimator:
         self._eval_distribution = self._config.eval_distribute
         self._device_fn = placement.device_fn(self._config)
         self._model_fn = model_fn
-        self._params = copy.deepcopy({} if params is None else params)
+        self._params: Any = copy.deepcopy({} if params is None else params)
         self._memory = _Memory()
 
     @property
@@ -265,6 +265,8 @@ def _completed(config: Any, model_dir: Any) -> RunConfig:
     model_dir = config.model_dir if model_dir is None else files.as_text(model_dir)
     if config.model_dir not in (None, model_dir):
         raise ValueError(f"model_dir is {model_dir}, but the RunConfig says {config.model_dir}. Give one of them.")
+    if model_dir and files.is_local(model_dir) and set("*?[") & set(model_dir):
+        raise ValueError(f"TensorFlow cannot restore from {model_dir}: it reads *, ? and [ as a pattern. Rename it.")
     if model_dir is None:
         model_dir = tempfile.mkdtemp()
         log.warning("No model_dir was given, so the model goes into the temporary folder %s.", model_dir)

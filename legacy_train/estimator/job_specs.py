@@ -8,8 +8,6 @@ import tensorflow.compat.v1 as tf
 
 from legacy_train.estimator.spec import checked_hooks
 
-_EVAL_FIELDS = ["input_fn", "steps", "name", "hooks", "exporters", "start_delay_secs", "throttle_secs"]
-
 
 def check_positive(**limits: Any) -> None:
     for name, limit in limits.items():
@@ -41,7 +39,11 @@ class TrainSpec(collections.namedtuple("TrainSpec", ["input_fn", "max_steps", "h
         return super().__new__(cls, input_fn, max_steps, checked_hooks(hooks), checked_listeners(saving_listeners))
 
 
-class EvalSpec(collections.namedtuple("EvalSpec", _EVAL_FIELDS)):  # type: ignore[misc]
+class EvalSpec(
+    collections.namedtuple(
+        "EvalSpec", ["input_fn", "steps", "name", "hooks", "exporters", "start_delay_secs", "throttle_secs"]
+    )
+):
     """Evaluate new checkpoints on `steps` batches, at most every `throttle_secs`, and offer each to `exporters`.
 
     An evaluator task first waits `start_delay_secs`.

@@ -42,7 +42,7 @@ _SETTINGS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "checkpoint_save_graph_def": (lambda value: True, "True or False"),
     "exact_resume": (lambda value: isinstance(value, bool), "True or False"),
     "placement": (lambda value: value in tf_config.PLACEMENTS, f"one of {', '.join(tf_config.PLACEMENTS)}"),
-    "pack_size": (lambda value: isinstance(value, numbers.Integral) and value >= 0, "a number of bytes, 0 or more"),
+    "pack_size": (lambda value: isinstance(value, int) and value >= 0, "a number of bytes, 0 or more"),
 }
 
 

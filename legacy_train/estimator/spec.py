@@ -1,8 +1,7 @@
 """What a `model_fn` returns."""
 
-import collections
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 
@@ -17,13 +16,21 @@ class ModeKeys:
     PREDICT = "infer"
 
 
-_FIELDS = (
-    "mode predictions loss train_op eval_metric_ops export_outputs "
-    "training_chief_hooks training_hooks scaffold evaluation_hooks prediction_hooks"
-)
+class _Fields(NamedTuple):
+    mode: str
+    predictions: Any
+    loss: Any
+    train_op: Any
+    eval_metric_ops: Any
+    export_outputs: Any
+    training_chief_hooks: Any
+    training_hooks: Any
+    scaffold: Any
+    evaluation_hooks: Any
+    prediction_hooks: Any
 
 
-class EstimatorSpec(collections.namedtuple("EstimatorSpec", _FIELDS)):  # type: ignore[misc]
+class EstimatorSpec(_Fields):
     """A model's ops for one mode.
 
     Training needs `loss` and `train_op`, evaluation `loss`, and prediction `predictions`. Each of
@@ -75,7 +82,7 @@ class EstimatorSpec(collections.namedtuple("EstimatorSpec", _FIELDS)):  # type: 
             checked_hooks(prediction_hooks),
         )
 
-    def _replace(self, **changes: Any) -> "EstimatorSpec":  # type: ignore[misc]
+    def _replace(self, **changes: Any) -> "EstimatorSpec":
         if changes.get("mode", self.mode) != self.mode:
             raise ValueError("The mode of an EstimatorSpec cannot be replaced. Make a new one.")
         return EstimatorSpec(*super()._replace(**changes))

@@ -10,6 +10,7 @@ import tensorflow.compat.v1 as tf
 from legacy_train import warm_start
 from legacy_train.cluster import hybrid, lockstep, placement, roles, servers, strategies, tf_config
 from legacy_train.cluster.job_state import JobState
+from legacy_train.cluster.partitioning import Partitioning
 from legacy_train.estimator import feeding, graphs, replicas
 from legacy_train.estimator.spec import ModeKeys
 from legacy_train.estimator.train_hooks import TrainingHooks
@@ -83,26 +84,31 @@ class Training:
         self._task, self._state, self._guard = task, state, guard
         self.strategy = strategies.for_training(self._config, estimator._train_distribution)
         self._is_synchronous = strategies.is_synchronous(self.strategy)
+        extended = getattr(self.strategy, "extended", None)
+        self._hybrid = extended if isinstance(extended, hybrid.HybridExtended) else None
         self._is_free_worker = not (self._config.is_chief or self._is_synchronous)
         self._session_config = strategies.session_config(estimator._session_config, self.strategy)
         self._agreement: lockstep.Agreement | None = None
+        self._partitioning: Partitioning | None = None
         self.loop: Any = None
         if task.is_distributed:
             servers.ensure_started(task, self._session_config, self._config.protocol)
 
     def plan_placement(self, input_fn: Callable[..., Any]) -> None:
-        placement.partition_large_variables(self._config)
-        extended = getattr(self.strategy, "extended", None)
-        if isinstance(extended, hybrid.HybridExtended):
+        if self._config.placement == "partitioned_ps" and self._config.num_ps_replicas > 1:
+            self._partitioning = Partitioning(self._config.num_ps_replicas)
+        if self._hybrid:
             # Only the gradients show which variables are updated sparsely, and those come after the variables.
             with graphs.new_graph(self._estimator), hybrid.recording() as sparse_variables:
                 spec, _ = replicas.build(self._estimator, None, input_fn, ModeKeys.TRAIN)
-                extended.prepare(sparse_variables(spec.loss), self._config.num_ps_replicas)
+                self._hybrid.prepare(sparse_variables(spec.loss), self._config.num_ps_replicas)
 
     def build(self, input_fn: Callable[..., Any], hooks: Sequence[Any], listeners: Sequence[Any]) -> None:
         estimator, config = self._estimator, self._config
         self._spec, input_hooks = replicas.build(estimator, self.strategy, input_fn, ModeKeys.TRAIN)
         spec = self._spec
+        if self._partitioning:
+            self._partitioning.look_up_on_servers()
         self._warm_start()
         saves_everything = not sessions.brings_saver(spec.scaffold)
         if saves_everything:
@@ -113,11 +119,13 @@ class Training:
         if self._is_synchronous:
             self._agreement = lockstep.Agreement(self.strategy, self._task, self._guard, self._hooks.checkpointer)
             self._hooks.in_order.append(self._agreement)
-        with tf.name_scope(None), tf.control_dependencies([spec.train_op]):
+        fence = [self._hybrid.finish(spec.train_op, spec.loss)] if self._hybrid else []
+        with tf.name_scope(None), tf.control_dependencies([spec.train_op, *fence]):
             step_after = tf.identity(tf.train.get_global_step().read_value(), name="global_step_after")
         self._watch = (tf.convert_to_tensor(spec.loss), step_after)
         self.can_rerun, self._reset_locals = feeding.can_restart(input_hooks), tf.local_variables_initializer()
         self._opener = sessions.SessionOpener(spec.scaffold, self._session_config, config.master, saves_everything)
+        self._opener.may_be_early = bool(self._hybrid) and follows
 
     @property
     def writes_checkpoints(self) -> bool:

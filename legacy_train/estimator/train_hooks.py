@@ -75,8 +75,8 @@ class TrainingHooks:
         config, hooks, scaffold = self._config, self.in_order, self._spec.scaffold
         make = FollowingCheckpointer if self._follows else Checkpointer
         shared: dict[str, Any] = {"graphs": self._estimator._memory.graph_files, "check": self.check, "guard": guard}
-        own = next((hook for hook in hooks if isinstance(hook, tf.train.CheckpointSaverHook)), None)
-        if type(own) is tf.train.CheckpointSaverHook:
+        own: Any = next((hook for hook in hooks if isinstance(hook, tf.train.CheckpointSaverHook)), None)
+        if own is not None and type(own) is tf.train.CheckpointSaverHook:
             timer, listeners = own._timer, [*own._listeners, *listeners]
             ours = hooks[hooks.index(own)] = make(
                 own._save_path,

@@ -42,7 +42,7 @@ class Loop:
         recovers: bool = True,
     ) -> None:
         self.progress = Progress()
-        self.session: tf.Session | None = None
+        self.session: Any = None
         self._arguments = tf.train.SessionRunArgs(fetches)
         self._open_session, self._remote, self._thread_choice = open_session, remote, thread_choice
         self._recovers, self.is_stepping = recovers, False

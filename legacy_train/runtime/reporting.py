@@ -63,7 +63,7 @@ class Summaries(Monitor):
         self._loss_summary = loss_summary
 
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
-        self._writer = self._folder and events.writer_for(self._folder)
+        self._writer: Any = self._folder and events.writer_for(self._folder)
         merged = self._scaffold.summary_op
         self._fetches = [] if merged is None else merged if isinstance(merged, list) else [merged]
         # The loop fetches the loss anyway. Fetching its summary too would compile the whole step a second time.

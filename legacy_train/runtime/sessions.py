@@ -30,6 +30,8 @@ class SessionOpener:
     ) -> None:
         self.scaffold, self._config, self._master = scaffold, config, master
         self._saves_everything = saves_everything
+        # Set if another task initialises some variables, and the caller then waits for it.
+        self.may_be_early = False
         self._manager: tf.train.SessionManager | None = None
 
     def open(self, checkpoint: str | None) -> tf.Session:
@@ -51,7 +53,7 @@ class SessionOpener:
     def _finalised(self) -> tf.train.SessionManager:
         if self._manager is None:
             scaffold = self.scaffold
-            is_checked = not self._is_ready_by_construction()
+            is_checked = not (self.may_be_early or self._is_ready_by_construction())
             if is_checked:
                 scaffold.finalize()
             else:

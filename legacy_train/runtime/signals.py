@@ -41,7 +41,7 @@ class Guard:
         """While urgent there is no unsaved work, so a signal ends the process at once."""
         before, self._is_urgent = self._is_urgent, is_urgent
         try:
-            if is_urgent and pending and not self.is_negotiated:
+            if is_urgent and pending and self is _guard and not self.is_negotiated:
                 self.exit(pending[0], save=False)
             yield
         finally:
@@ -149,7 +149,6 @@ def guarded() -> Iterator[Guard]:
     global _guard
     guard = Guard()
     if _guard is not None or threading.current_thread() is not threading.main_thread():
-        guard.urgency = lambda is_urgent: contextlib.nullcontext()  # type: ignore[method-assign, assignment]
         yield guard
         return
     _guard = guard

@@ -44,6 +44,7 @@ class ThreadChoice(Monitor):
     def __init__(self) -> None:
         self.in_calling_thread = False
         self._chosen = False
+        self._began, self._runs = 0.0, 0
 
     def prepare(self, config: tf.ConfigProto, master: str) -> "ThreadChoice":
         self._config, self._master = config, master

@@ -18,6 +18,7 @@ _ON_IMPORT = {
 # Patches of TensorFlow and tf-keras -> the modes that get them.
 _OF_TENSORFLOW = {
     "built_with_cuda": (1, 2),
+    "keras_layer_speed": (1, 2),
     "keras_methods": (1,),
     "keras_rnn_names": (1,),
     "restore_rnn_names": (1, 2),

@@ -6,7 +6,6 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-_SERVING_FIELDS = ["features", "receiver_tensors", "receiver_tensors_alternatives"]
 _ANY_TENSOR = (tf.Tensor, tf.SparseTensor, tf.RaggedTensor)
 
 
@@ -31,7 +30,9 @@ def _alternatives(alternatives: Any) -> dict[str, Any] | None:
     return {name: _named(inputs, f"The alternative {name!r}", "input") for name, inputs in alternatives.items()}
 
 
-class ServingInputReceiver(collections.namedtuple("ServingInputReceiver", _SERVING_FIELDS)):
+class ServingInputReceiver(
+    collections.namedtuple("ServingInputReceiver", ["features", "receiver_tensors", "receiver_tensors_alternatives"])
+):
     """The placeholders that a server feeds, and the features made from them.
 
     A lone feature reaches the model as `{"feature": tensor}`, and a lone placeholder is served as "input".
@@ -48,7 +49,11 @@ class ServingInputReceiver(collections.namedtuple("ServingInputReceiver", _SERVI
         )
 
 
-class TensorServingInputReceiver(collections.namedtuple("TensorServingInputReceiver", _SERVING_FIELDS)):
+class TensorServingInputReceiver(
+    collections.namedtuple(
+        "TensorServingInputReceiver", ["features", "receiver_tensors", "receiver_tensors_alternatives"]
+    )
+):
     """Like `ServingInputReceiver`, for a model whose features are one tensor."""
 
     def __new__(

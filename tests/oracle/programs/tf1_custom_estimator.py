@@ -167,7 +167,15 @@ def role(cluster, kind, index):
         os.environ, TF_CONFIG=json.dumps({"cluster": cluster, "task": {"type": kind, "index": index}})
     ):
         config = E.RunConfig()
-    names = ["master", "is_chief", "num_ps_replicas", "num_worker_replicas", "task_id", "task_type", "global_id_in_cluster"]
+    names = [
+        "master",
+        "is_chief",
+        "num_ps_replicas",
+        "num_worker_replicas",
+        "task_id",
+        "task_type",
+        "global_id_in_cluster",
+    ]
     filters = config.session_config and sorted(config.session_config.device_filters)
     return {name: getattr(config, name) for name in names}, config.cluster_spec.as_dict(), filters
 

@@ -1,0 +1,106 @@
+"""Real clusters of processes on loopback."""
+
+import json
+import re
+import signal
+
+import pytest
+import tensorflow.compat.v1 as tf
+
+from tests import processes, toy
+
+JOB = processes.PROGRAMS / "embeddings.py"
+pytestmark = pytest.mark.xdist_group("clusters")
+
+
+def facts(output, key):
+    lines = re.findall(r"^(?:\[.*?\] )?(\{.*\})$", output, re.MULTILINE)
+    return [fact for fact in map(json.loads, lines) if key in fact]
+
+
+def launch(folder, flags, *options):
+    done = processes.legacy_train("launch", *flags.split(), JOB, folder, *options)
+    assert done.returncode == 0, done.stderr[-4000:]
+    return done
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    done = processes.legacy_train("run", JOB, tmp_path_factory.mktemp("alone"), "central")
+    assert done.returncode == 0, done.stderr[-4000:]
+    (result,) = facts(done.stdout, "accuracy")
+    assert result["accuracy"] > 0.95
+    return result
+
+
+@pytest.mark.parametrize(
+    "placement, servers, places",
+    [
+        ("single_ps", 1, {"table": "ps/task:0", "dense/kernel": "ps/task:0"}),
+        ("balanced_ps", 2, {"table": "ps/task:1", "dense/kernel": "ps/task:0", "dense/bias": "ps/task:0"}),
+        ("partitioned_ps", 2, {"table/part_0": "ps/task:1", "table/part_1": "ps/task:0"}),
+        ("all_reduce --pack_size 64", 0, {"table": "chief|worker"}),
+        ("hybrid", 1, {"table": "ps/task:0", "table/Adam": "ps/task:0", "dense/kernel": "chief|worker"}),
+    ],
+)
+def test_placement_reaches_one_machines_accuracy(tmp_path, alone, placement, servers, places):
+    trace = ["trace"] if placement == "partitioned_ps" else []
+    output = launch(tmp_path, f"--workers 2 --ps {servers} --max_restarts 0 --placement {placement}", *trace).stdout
+    (result,), devices = facts(output, "accuracy"), facts(output, "devices")[0]["devices"]
+    assert all(re.search(place, re.sub("/replica:0", "", devices[name])) for name, place in places.items()), devices
+    assert result["accuracy"] > alone["accuracy"] - 0.03
+    if trace:  # no trainer ever holds the whole table
+        assert facts(output, "most_rows")[0]["most_rows"] < 1000
+    if not placement.endswith("_ps"):  # two synchronous halves of each batch make the same steps
+        assert result["loss"] == pytest.approx(alone["loss"], rel=1e-3)
+
+
+def test_sync_replicas_with_an_evaluator(tmp_path):
+    (result,) = facts(
+        launch(tmp_path, "--workers 2 --ps 1 --evaluator --max_restarts 0", "sync_replicas").stdout, "step"
+    )
+    assert result["accuracy"] > 0.95
+    assert toy.scalars(tmp_path / "eval", "accuracy")[-1] == (result["step"], result["accuracy"])
+
+
+def test_parameter_server_strategy(tmp_path):
+    output = launch(tmp_path, "--workers 2 --ps 1 --max_restarts 0", "ps_strategy").stdout
+    assert (
+        facts(output, "accuracy")[0]["accuracy"] > 0.95 and "job:ps" in facts(output, "devices")[0]["devices"]["table"]
+    )
+
+
+def test_synchronous_cluster_survives_a_signal_and_a_crash(tmp_path):
+    folder, log, options = tmp_path / "m", tmp_path / "log", ["multi_worker", "batch_norm", "timed"]
+    job = processes.start(log, "launch", "--workers", 2, JOB, folder, *options, "pause")
+    try:
+        processes.wait_for_text(log, '[chief 0] {"paused": 35}', job)
+        job.send_signal(signal.SIGUSR1)
+        assert job.wait(40) == 128 + signal.SIGUSR1
+    finally:
+        job.kill()
+    saved = tf.train.load_variable(str(folder), "global_step")
+    assert [fact["paused"] for fact in facts(log.read_text(), "paused")][-2:] == [saved, saved]
+    done = launch(folder, "--workers 2", *options, "crash")
+    assert [fact["start"] for fact in facts(done.stdout, "start")][:2] == [saved, saved]
+    assert "Restarting all tasks (1 of 3)" in done.stderr and facts(done.stdout, "accuracy")[0]["accuracy"] > 0.9
+
+
+def test_signal_saves_the_step_and_runs_the_users_handler(tmp_path):
+    job = processes.start(tmp_path / "log", "run", JOB, tmp_path / "m", "pause", "own_handler")
+    try:
+        processes.wait_for_text(tmp_path / "log", "paused", job)
+        job.terminate()
+        assert job.wait(40) == 128 + signal.SIGTERM
+    finally:
+        job.kill()
+    output = (tmp_path / "log").read_text()
+    assert tf.train.load_variable(str(tmp_path / "m"), "global_step") == facts(output, "paused")[-1]["paused"]
+    assert facts(output, "handled") == [{"handled": signal.SIGTERM}]
+
+
+def test_train_command_in_a_cluster(tmp_path):
+    flags = ["--model_dir", tmp_path, "--clean", "--train_epochs=3", "--epochs_between_evals=2"]
+    done = processes.legacy_train("launch", "--workers", 2, "--max_restarts", 0, "train", *flags)
+    assert done.returncode == 0, done.stderr[-4000:]
+    assert [step for step, _ in toy.scalars(tmp_path / "eval", "accuracy")] == [90, 135]
