@@ -7,7 +7,6 @@ import os
 import statistics
 import subprocess
 import sys
-import time
 
 COMMANDS = {
     "python": [sys.executable, "-c", "import tensorflow, tf_keras"],
@@ -17,9 +16,10 @@ COMMANDS = {
 
 
 def seconds(command: list[str]) -> float:
-    start = time.perf_counter()
+    """Processor time, which other load on the machine disturbs less than it does the clock."""
+    start = sum(os.times()[2:4])
     subprocess.run(command, check=True, capture_output=True, env={**os.environ, "TF_USE_LEGACY_KERAS": "1"})
-    return time.perf_counter() - start
+    return sum(os.times()[2:4]) - start
 
 
 def main() -> None:

@@ -83,4 +83,8 @@ def load(tf: int) -> Table:
         names.update(getattr(table, "NAMES", {}))
         names.update(getattr(table, f"NAMES_TF{tf}", {}))
         differences.update(getattr(table, "DIFFERENCES", {}))
+    if tf == 2:  # A module of both modes may list tf.contrib among its sources.
+        for name, target in names.items():
+            if isinstance(target, tuple):
+                names[name] = tuple(source for source in target if not source.startswith("tensorflow.contrib"))
     return Table(names, differences)
