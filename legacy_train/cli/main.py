@@ -12,6 +12,9 @@ COMMANDS = {
     "run": "Run an old script or module, unchanged, as `python` would",
     "train": "Train and evaluate a model_fn in cycles, or a small ResNet if none is given",
     "launch": "Run a job as a cluster: on this machine, under Slurm, or as a Kubeflow TFJob",
+    "scan": "Say what in a project will work and what must change, without running it",
+    "checkpoint": "List, diff, rename or verify a checkpoint's variables",
+    "compare": "Check that a script trains as it did under its old TensorFlow",
 }
 
 
