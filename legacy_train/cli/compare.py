@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--steps", type=int, default=5, help="how many steps to train (default 5)")
     add("--tf", type=int, choices=(1, 2), help="the mode here (default: that of the old interpreter)")
     add("--atol", "--tolerance", type=differences.tolerance, default=1e-5, help="absolute (default 1e-5)")
-    add("--rtol", type=differences.tolerance, default=1e-4, help="relative to the old value (default 1e-4)")
+    add("--rtol", type=differences.tolerance, default=1e-4, help="relative to a tensor's largest (default 1e-4)")
     add("--replay-input", action="store_true", help="train every run on the first one's batches")
     add("--timeout", type=differences.tolerance, metavar="SECONDS", help="the limit for each run")
     add("--keep", metavar="FOLDER", help="keep the runs' logs and model folders in this new folder")

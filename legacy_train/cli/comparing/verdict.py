@@ -44,8 +44,12 @@ def _row(name: str, old: Any, again: Any, new: Any, atol: float, rtol: float) ->
     if old is None or new is None:
         return Row(name, Gap(math.inf, False), Gap(0, True), 0, f"only in the {'new' if old is None else 'old'} run")
     reshaped = f"{list(old.shape)} became {list(new.shape)}" if old.shape != new.shape else None
-    between_old = Gap(math.inf, False) if again is None else gap(old, again, atol, rtol)
-    return Row(name, gap(old, new, atol, rtol), between_old, old.size, reshaped)
+    if old.dtype.kind in "fc":  # Rounding errors scale with a tensor's largest value, and not with each element.
+        atol += rtol * float(np.abs(old[np.isfinite(old)]).max(initial=0))
+    else:
+        atol = 0
+    between_old = Gap(math.inf, False) if again is None else gap(old, again, atol, 0)
+    return Row(name, gap(old, new, atol, 0), between_old, old.size, reshaped)
 
 
 def _rows(old: Arrays, again: Arrays, new: Arrays, atol: float, rtol: float) -> list[Row]:

@@ -59,8 +59,8 @@ class Names:
 
     def finish(self) -> None:
         """Reads the functions' bodies, which run once the names around them are bound."""
-        for function, outer, self._guarded, self._cell in self._later:
-            args = function.args
+        for function, outer, guarded, cell in self._later:
+            args, self._guarded, self._cell = function.args, guarded, cell
             every = [*args.posonlyargs, *args.args, *args.kwonlyargs, args.vararg, args.kwarg]
             self._scope = outer.new_child({arg.arg: () for arg in every if arg})
             self._each(function.body if isinstance(function.body, list) else [function.body])
@@ -223,6 +223,14 @@ class Names:
     def _read_IfExp(self, node: ast.IfExp) -> None:
         self._each([node.test])
         self._branches([[node.body], [node.orelse]], _asks_for_release(node.test))
+
+    def _read_BoolOp(self, node: ast.BoolOp) -> None:
+        first, *rest = node.values
+        self._each([first])
+        was_guarded = self._guarded
+        self._guarded |= _asks_for_release(first)
+        self._each(rest)
+        self._guarded = was_guarded
 
     def _read_Try(self, node: ast.Try) -> None:
         caught = {getattr(part, "id", "") for h in node.handlers if h.type for part in ast.walk(h.type)}

@@ -11,7 +11,7 @@ _HEADINGS = {
     GUARDED: "Absent, but behind a try or a version check",
     WORKS: "Works",
 }
-_PLACES_SHOWN = 3
+_PLACES_SHOWN = {UNSUPPORTED: 10, DIFFERENT: 3, GUARDED: 3}
 
 
 def _counts(result: Result) -> dict[str, int]:
@@ -37,7 +37,7 @@ def as_lines(result: Result, everything: bool) -> list[str]:
             continue
         lines.append(f"{_HEADINGS[verdict]}:")
         for finding in (finding for finding in result.findings if finding.verdict == verdict):
-            shown = finding.places if everything or verdict == UNSUPPORTED else finding.places[:_PLACES_SHOWN]
+            shown = finding.places if everything else finding.places[: _PLACES_SHOWN[verdict]]
             lines.append(f"  {finding.name}" + (f": {finding.advice}" if finding.advice else ""))
             lines += [f"    {place}" for place in shown]
             if len(shown) < len(finding.places):

@@ -98,7 +98,7 @@ def _verdict(reference: Reference, answer: lookup.Answer, in_v1: lookup.Answer, 
     elif tf == 1 and answer.in_v2:
         advice = "Only TensorFlow 2 had it. Use --tf 2, or reach it through tf.compat.v2."
     else:
-        advice = "legacy-train does not provide it. Replace it, or copy its definition into the project."
+        advice = "Not provided. If the old release had it, replace it; if not, this line never ran."
     copes = answer.absent and answer.depth <= target.guarded
     return (name if not answer.absent else _short(target.name)), GUARDED if copes else UNSUPPORTED, advice
 

@@ -1,0 +1,191 @@
+"""One project holds every case, since each scan starts TensorFlow."""
+
+import contextlib
+import io
+import json
+
+import pytest
+
+from legacy_train.cli.main import main
+
+PLAIN = """\
+import tensorflow as tf
+slim = tf.contrib.slim  # NOTE
+def net(x):
+    label = "NOTE"
+    return slim.conv2d(x, 3, 3), slim.made_up
+"""
+SAVED_AS = {
+    "plain": PLAIN.encode(),
+    "crlf": PLAIN.replace("\n", "\r\n").encode(),
+    "bom": PLAIN.encode("utf-8-sig"),
+    "utf16": PLAIN.encode("utf-16"),
+    "latin": PLAIN.replace("NOTE", "café").encode("latin-1"),
+    "gbk": PLAIN.replace("NOTE", "卷積運算\u7e17").encode("gbk"),
+    "tabs": PLAIN.replace("    ", "\t").encode(),
+}
+CELLS = [
+    "%matplotlib inline\n!pip install \\\n  x\nimport tensorflow as tf\nfiles = !ls\ntf.layers?",
+    "%%bash\necho tf.in_bash",
+    "%%time\nfor i in (7\n  % 2,):\n    !echo $i\n    %time tf.in_notebook()",
+]
+FILES = {
+    "verdicts.py": """\
+import numpy as np
+import tensorflow as tf
+from tensorflow.contrib import ffmpeg as av
+from tensorflow.contrib.crf import *
+from tensorflow.python.ops import array_ops
+av.decode_audio(crf_decode, array_ops.stack, np.float, len)
+tf.compat.v1.set_random_seed(tf.flags.FLAGS.anything)
+tf.estimator.ModeKeys.MADE_UP
+tf.mine = 1
+tf.mine
+getattr(tf, "by_getattr")
+""",
+    "scopes.py": """\
+def early():
+    return layers.late_alias
+from tensorflow.contrib import layers
+def shadowed(layers):
+    return layers.parameter, [layers.item for layers in ()]
+def rebound():
+    layers = []
+    layers.append(1)
+class Model:
+    layers = []
+    def method(self):
+        return layers.past_the_class
+""",
+    "guards.py": """\
+import tensorflow as tf
+try:
+    from tensorflow.contrib import optional
+    import cPickle as pickle
+except ImportError:
+    optional = None
+optional.member
+if hasattr(tf, "newer"):
+    tf.newer()
+try:
+    tf.in_a_catch_all()
+except Exception:
+    raise
+six.PY2 and isinstance("", unicode)
+""",
+    "pkg/__init__.py": "",
+    "pkg/common.py": "import tensorflow as tf\nrnn = tf.contrib.rnn\n",
+    "pkg/user.py": "from .common import rnn\nfrom pkg import common\nrnn.relative\ncommon.tf.absolute\n",
+    "two.py": "import tensorflow as tf, urllib2\nprint 'a', tf.in_python_2\nfor i in xrange(3): {}.iteritems()\n",
+    "broken.py": "import tensorflow as tf\nf(async=1)\ntf.after_the_error\n",
+    "runs.py": "open(__file__ + '.ran', 'w')\nimport not_installed_anywhere\n",
+    "deep.py": "x = " + "(" * 500 + ")" * 500,
+    "long.py": "x = " + "1 + " * 100_000 + "1",
+    "huge.py": "#" * 2_000_001,
+    "binary.py": "\0\1",
+    "bad.ipynb": "{",
+    "env/pyvenv.cfg": "",
+    "env/lib/x.py": "import tensorflow as tf; tf.in_environment",
+    "vendor/x.py": "import tensorflow as tf; tf.in_excluded",
+    "book.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": c.splitlines(True)} for c in CELLS]}),
+}
+
+
+def scan(*args):
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        return main(["scan", *map(str, args)]), printed.getvalue()
+
+
+@pytest.fixture(scope="module")
+def scanned(tmp_path_factory):
+    root, outside = tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("outside")
+    for name, text in FILES.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    for name, data in SAVED_AS.items():
+        (root / f"{name}.py").write_bytes(data)
+    (outside / "x.py").write_text("import tensorflow as tf; tf.outside")
+    (root / "link").symlink_to(outside)
+    (root / "loop").symlink_to(root)
+    status, printed = scan(root, "--json", "--exclude", "vendor")
+    assert status == 1 and not (root / "runs.py.ran").exists()
+    return json.loads(printed.replace(f"{root}/", ""))
+
+
+def found_in(scanned, file, *verdicts):
+    return {
+        (finding["name"], place["line"])
+        for finding in scanned["findings"]
+        for place in finding["places"]
+        if place["file"] == file and finding["verdict"] in (verdicts or ["unsupported"])
+    }
+
+
+pytestmark = pytest.mark.xdist_group("scan")
+
+
+def test_verdicts_are_the_layers(scanned):
+    assert found_in(scanned, "verdicts.py") == {
+        ("tf.contrib.ffmpeg", 3),
+        ("tf.contrib.ffmpeg.decode_audio", 6),
+        ("tf.estimator.ModeKeys.MADE_UP", 8),
+        ("tf.by_getattr", 11),
+    }
+    assert found_in(scanned, "verdicts.py", "different") == {("tf.compat.v1.set_random_seed", 7)}
+    works = {("tf.contrib.crf.crf_decode", 6), ("tf.python.ops.array_ops.stack", 6)}
+    assert works <= found_in(scanned, "verdicts.py", "works")
+    assert all(finding["advice"] for finding in scanned["findings"] if finding["verdict"] != "works")
+    assert scanned["advice"]["tf"] == 1 and scanned["not_installed"] == ["not_installed_anywhere"]
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_however_a_file_is_saved(scanned, name):
+    assert found_in(scanned, f"{name}.py") == {("tf.contrib.slim.made_up", 5)}
+    assert ("tf.contrib.slim.conv2d", 5) in found_in(scanned, f"{name}.py", "works")
+
+
+def test_aliases_follow_scopes_and_files(scanned):
+    layers = "tf.contrib.layers"
+    assert found_in(scanned, "scopes.py") == {(f"{layers}.late_alias", 2), (f"{layers}.past_the_class", 12)}
+    assert found_in(scanned, "pkg/user.py") == {("tf.contrib.rnn.relative", 3), ("tf.absolute", 4)}
+
+
+def test_a_name_that_the_code_can_do_without_is_no_failure(scanned):
+    assert found_in(scanned, "guards.py") == {("tf.in_a_catch_all", 11)}
+    assert {line for _, line in found_in(scanned, "guards.py", "guarded")} == {3, 7, 9}
+
+
+def test_what_no_layer_can_mend(scanned):
+    assert found_in(scanned, "two.py") == {
+        ("urllib2", 1),
+        ("Python 2 syntax", 2),
+        ("tf.in_python_2", 2),
+        ("xrange", 3),
+        (".iteritems()", 3),
+    }
+    assert found_in(scanned, "broken.py") == {("Invalid syntax", 2), ("tf.after_the_error", 3)}
+
+
+def test_a_notebook_with_magics(scanned):
+    assert found_in(scanned, "book.ipynb") == {("tf.in_notebook", 5)}
+    [finding] = [finding for finding in scanned["findings"] if finding["name"] == "tf.in_notebook"]
+    assert finding["places"][0]["cell"] == 3
+
+
+def test_what_is_left_out(scanned):
+    skipped = {entry["file"] for entry in scanned["skipped"]}
+    assert skipped - {"long.py"} == {"deep.py", "huge.py", "binary.py", "bad.ipynb", "link"}
+    assert not {"tf.outside", "tf.in_environment", "tf.in_excluded"} & {f["name"] for f in scanned["findings"]}
+
+
+def test_a_tensorflow_2_project_gets_that_mode(tmp_path):
+    (tmp_path / "a.py").write_text("import tensorflow as tf\ntf.optimizers.Adam, tf.estimator.DNNClassifier\n")
+    status, printed = scan(tmp_path, "--all")
+    assert status == 0 and "Use `legacy-train run --tf 2`" in printed
+    assert f"  tf.optimizers.Adam\n    {tmp_path}/a.py:2\n" in printed
+
+
+def test_a_path_with_nothing_to_scan(tmp_path, capsys):
+    assert scan(tmp_path / "absent")[0] == scan(tmp_path)[0] == 2
+    printed = capsys.readouterr().err
+    assert "no file or folder" in printed and "no Python file or notebook" in printed
