@@ -24,7 +24,7 @@ def layers(features, labels, mode, *, fill=0.0, body="body", rows=3, parts=1):
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    return toy.model(tmp_path_factory.mktemp("source"), functools.partial(layers, fill=7.0)).train(toy.one_epoch)
+    return toy.model(tmp_path_factory.mktemp("source"), functools.partial(layers, fill=7.0)).train(toy.endless, steps=1)
 
 
 def loaded(folder, settings, **options):
@@ -82,7 +82,7 @@ def test_misfit_is_named_and_nothing_is_written(tmp_path, source, options, cause
 
 
 def test_checkpoint_in_model_dir_overrides_it(tmp_path, source, caplog):
-    toy.model(tmp_path / "m", layers, source.model_dir).train(toy.one_epoch).train(toy.one_epoch)
+    toy.model(tmp_path / "m", layers, source.model_dir).train(toy.endless, steps=1).train(toy.endless, steps=1)
     assert "overrides" not in caplog.text
     assert loaded(tmp_path / "fresh", None) == loaded(tmp_path / "fresh", source.model_dir) == set()
     assert "overrides" in caplog.text

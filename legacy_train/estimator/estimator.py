@@ -22,7 +22,7 @@ from legacy_train.runtime.calling import call_with_accepted, fn_args
 from legacy_train.runtime.graph_files import GraphFiles
 from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import StopAfter
-from legacy_train.runtime.threads import ThreadChoice
+from legacy_train.runtime.threads import ThreadPreference
 
 _MODEL_FN_ARGUMENTS = ("features", "labels", "mode", "params", "config")
 InputFn = Callable[..., Any]
@@ -32,7 +32,9 @@ InputFn = Callable[..., Any]
 class _Memory:
     """What one call leaves for the next. None of it changes a result."""
 
-    threads: dict[str, ThreadChoice] = dataclasses.field(default_factory=lambda: collections.defaultdict(ThreadChoice))
+    threads: dict[str, ThreadPreference] = dataclasses.field(
+        default_factory=lambda: collections.defaultdict(ThreadPreference)
+    )
     graph_files: GraphFiles = dataclasses.field(default_factory=GraphFiles)
     has_trained: bool = False
 

@@ -45,7 +45,7 @@ class Evaluation:
             [tf.group([update for _, update in metrics.values()])],
             [*input_hooks, *hooks, *spec.evaluation_hooks],
             self._restorer.open,
-            thread_choice=estimator._memory.threads[ModeKeys.EVAL].prepare(estimator._session_config, master),
+            thread_choice=graphs.thread_choice(estimator, ModeKeys.EVAL, master),
             remote=bool(master),
         )
         self.can_rerun = feeding.can_restart(input_hooks)

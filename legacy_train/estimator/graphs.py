@@ -9,6 +9,7 @@ import tensorflow.compat.v1 as tf
 from legacy_train import warm_start
 from legacy_train.runtime import checkpoints, files, sessions
 from legacy_train.runtime.log import log
+from legacy_train.runtime.threads import ThreadChoice
 
 if TYPE_CHECKING:
     from legacy_train.estimator.estimator import Estimator
@@ -21,6 +22,10 @@ def new_graph(estimator: "Estimator") -> Iterator[tf.Graph]:
     with tf.Graph().as_default() as graph:
         graph.seed = estimator._config.tf_random_seed
         yield graph
+
+
+def thread_choice(estimator: "Estimator", mode: str, master: str) -> ThreadChoice:
+    return ThreadChoice(estimator._memory.threads[mode], estimator._session_config, master)
 
 
 def with_checkpoint(estimator: "Estimator", chosen: Any, use: Callable[[str | None], T]) -> T:

@@ -44,7 +44,7 @@ def predict(
             [*input_hooks, *hooks, *spec.prediction_hooks],
             graphs.Restorer(estimator, spec.scaffold, checkpoint_path, master).open,
             results=[predictions] if names is None else list(predictions.values()),
-            thread_choice=estimator._memory.threads[ModeKeys.PREDICT].prepare(estimator._session_config, master),
+            thread_choice=graphs.thread_choice(estimator, ModeKeys.PREDICT, master),
             remote=bool(master),
         )
     # The graph is the default only while it runs, never in the caller's code between two predictions.

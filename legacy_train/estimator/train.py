@@ -140,7 +140,7 @@ class Training:
             self._hooks.in_order,
             self._open_session,
             watch=self._watch,
-            thread_choice=self._estimator._memory.threads[ModeKeys.TRAIN].prepare(self._session_config, config.master),
+            thread_choice=graphs.thread_choice(self._estimator, ModeKeys.TRAIN, config.master),
             remote=bool(config.master),
             recovers=not self._is_synchronous,
         )

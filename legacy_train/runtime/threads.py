@@ -1,5 +1,6 @@
 """Chooses between the calling thread and TensorFlow's pool, by timing the steps that run anyway."""
 
+import dataclasses
 import os
 import re
 import time
@@ -32,24 +33,27 @@ def pool_is_optional(graph: tf.Graph, config: tf.ConfigProto, master: str) -> bo
     )
     if master or user_chose or tf.config.list_physical_devices("GPU"):
         return False
-    return not any(_NEEDS_POOL.search(op.type) for op in graph.get_operations())
+    # Functions count too: an input pipeline's run in whichever thread asks for a batch.
+    inner = {node.op for function in graph._functions.values() for node in function.cached_definition.node_def}
+    return not any(map(_NEEDS_POOL.search, inner | {op.type for op in graph.get_operations()}))
+
+
+@dataclasses.dataclass
+class ThreadPreference:
+    """What an Estimator's earlier calls in one mode found faster, for the next to start with."""
+
+    calling_thread: bool = False
 
 
 class ThreadChoice(Monitor):
-    """Times short windows of steps in each way by turns, keeps the faster, and looks again at growing intervals.
+    """Times short windows of steps in each way by turns, keeps the faster, and looks again at growing intervals."""
 
-    One object serves all of an Estimator's calls in a mode, so that later calls start with what earlier ones learnt.
-    """
-
-    def __init__(self) -> None:
+    def __init__(self, preference: ThreadPreference, config: tf.ConfigProto, master: str) -> None:
         self.in_calling_thread = False
-        self._chosen = False
-        self._began, self._runs = 0.0, 0
-
-    def prepare(self, config: tf.ConfigProto, master: str) -> "ThreadChoice":
-        self._config, self._master = config, master
+        self._preference, self._config, self._master = preference, config, master
+        self._chosen = preference.calling_thread
         self._is_safe: bool | None = None
-        return self
+        self._began, self._runs = 0.0, 0
 
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
         self.in_calling_thread = False
@@ -67,7 +71,9 @@ class ThreadChoice(Monitor):
             self._windows = []
             self.in_calling_thread = self._chosen
         else:
-            self._windows.append((self.in_calling_thread, (now - self._began) / (self.progress.runs - self._runs)))
+            self._windows.append(
+                (self.in_calling_thread, (now - self._began) / max(1, self.progress.runs - self._runs))
+            )
             too_slow = len(self._windows) == 2 and min(secs for _, secs in self._windows) > _SLOWEST_STEP_SECS
             if too_slow or len(self._windows) == 2 * _ROUNDS:
                 return self._decide(now, self._windows, too_slow)
@@ -82,6 +88,7 @@ class ThreadChoice(Monitor):
             self._chosen = not self._chosen
         if too_slow:
             self._chosen = False
-        self.in_calling_thread, self._windows = self._chosen, None
+        self.in_calling_thread = self._preference.calling_thread = self._chosen
+        self._windows = None
         self.set_alarm(time=now + max(self._pause, 300 * min(kept, other)))
         self._pause *= 4

@@ -110,19 +110,7 @@ def test_batch_script_keeps_arguments_as_text_and_requeues(tmp_path):
 
 
 def test_tfjob_keeps_arguments_as_text():
-    flags = [
-        "--workers",
-        "3",
-        "--ps",
-        "1",
-        "--tfjob",
-        "-",
-        "--image",
-        "my/image",
-        "--volume",
-        "models:/models",
-        "job.py",
-    ]
+    flags = ["--workers=3", "--ps=1", "--tfjob=-", "--image=my/image", "--volume=models:/models", "job.py"]
     replicas = json.loads(processes.legacy_train("launch", *flags, *AWKWARD).stdout)["spec"]["tfReplicaSpecs"]
     assert {kind: spec["replicas"] for kind, spec in replicas.items()} == {"Chief": 1, "Worker": 2, "PS": 1}
     (container,) = replicas["PS"]["template"]["spec"]["containers"]

@@ -1,5 +1,6 @@
 import json
 import logging
+import threading
 
 import numpy as np
 import pytest
@@ -89,6 +90,18 @@ def test_choice_of_threads_changes_no_result(tmp_path):
     )
     assert toy.step_of(free) == 3000
     assert free.get_variable_value("weights").tolist() == fixed.get_variable_value("weights").tolist()
+
+
+def test_python_input_never_runs_in_the_callers_thread(tmp_path):
+    threads = set()
+
+    def batches():
+        for _ in range(300):
+            threads.add(threading.get_ident())
+            yield toy.X, toy.Y
+
+    toy.model(tmp_path).train(lambda: tf.data.Dataset.from_generator(batches, (tf.float32, tf.float32)))
+    assert threads and threading.get_ident() not in threads
 
 
 def test_lost_session_is_reopened_from_the_last_checkpoint(tmp_path):

@@ -1,0 +1,28 @@
+"""A user's module for `legacy-train train`, in the style of TensorFlow 1."""
+
+import numpy as np
+import tensorflow as tf
+
+tf.flags.DEFINE_integer("batch_size", 5, "A flag of the module's own, with the name of one of the command's.")
+POINTS = np.random.RandomState(0).randn(64, 2).astype("f")
+
+
+def input_fn(is_training, batch_size, num_epochs):
+    rows = tf.data.Dataset.from_tensor_slices(({"point": POINTS}, (POINTS[:, 0] > 0).astype("i")))
+    return rows.repeat(num_epochs if is_training else 1).batch(batch_size)
+
+
+def model_fn(features, labels, mode, params):
+    hidden = tf.contrib.layers.fully_connected(features["point"], params.get("units", tf.flags.FLAGS.batch_size))
+    logits = tf.layers.dense(hidden, 2)
+    if mode == tf.estimator.ModeKeys.PREDICT:
+        return tf.estimator.EstimatorSpec(mode, logits)
+    loss = tf.losses.sparse_softmax_cross_entropy(labels, logits)
+    step = tf.train.AdamOptimizer(0.05).minimize(loss, tf.train.get_global_step())
+    return tf.estimator.EstimatorSpec(
+        mode, None, loss, step, {"accuracy": tf.metrics.accuracy(labels, tf.argmax(logits, 1))}
+    )
+
+
+def fails_in_evaluation(features, labels, mode):
+    return model_fn(features, labels, {"train": mode}[mode], {})
