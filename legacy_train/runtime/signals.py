@@ -74,12 +74,13 @@ class Guard:
 
     def _watch(self, wakeups: socket.socket) -> None:
         """Python runs no handler while a step blocks the main thread, so this thread keeps the deadline."""
-        with wakeups:
-            while (received := wakeups.recv(1)) and received[0] not in self._previous:
-                pass
-        if not received:
-            return
-        number, deadline = received[0], time.monotonic() + _DEADLINE_SECS
+        with wakeups:  # open to the end, since a scheduler may signal twice
+            while received := wakeups.recv(1):
+                if received[0] in self._previous:
+                    self._keep_deadline(received[0])
+
+    def _keep_deadline(self, number: int) -> NoReturn:
+        deadline = time.monotonic() + _DEADLINE_SECS
         time.sleep(_STALLED_SECS - 2)
         cpu_secs = time.process_time()
         time.sleep(2)
