@@ -14,8 +14,7 @@ from google.protobuf import descriptor_pb2, text_format
 from google.protobuf.internal import api_implementation
 
 OLD_PB2 = """
-import sys
-_b = sys.version_info[0] < 3 and (lambda x: x) or (lambda x: x.encode("latin1"))
+_b = lambda text: text.encode("latin1")
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import reflection as _reflection
 {imports}
