@@ -5,7 +5,7 @@ import argparse
 from legacy_compat import versions
 from legacy_train.cli import printing
 from legacy_train.cli.errors import UsageError
-from legacy_train.cli.scanning import project, report, verdicts
+from legacy_train.cli.scanning import lookup, project, report, verdicts
 
 
 def main(argv: list[str]) -> int:
@@ -24,7 +24,8 @@ def main(argv: list[str]) -> int:
         versions.check()
     except ImportError as error:
         raise UsageError(str(error)) from None
-    result = verdicts.judge(project.read(options.paths, options.exclude), options.tf)
+    with lookup.started(1) as ask:
+        result = verdicts.judge(project.read(options.paths, options.exclude), options.tf, ask)
     if options.json:
         printing.show_json(report.as_data(result))
     else:

@@ -125,7 +125,7 @@ class Probe:
         if isinstance(value, tf.SparseTensor):
             parts = [self._tap(getattr(value, part), f"{name}/{part}") for part in ("indices", "values", "dense_shape")]
             return tf.SparseTensor(*parts) if self._settings["replay"] else value
-        if isinstance(value, getattr(tf, "RaggedTensor", ())):
+        if type(value).__name__ == "RaggedTensor":
             values, splits = self._tap(value.values, name + "/values"), self._tap(value.row_splits, name + "/splits")
             return tf.RaggedTensor.from_row_splits(values, splits) if self._settings["replay"] else value
         if isinstance(value, tf.Tensor) and value.dtype not in (tf.variant, tf.resource):
@@ -234,7 +234,7 @@ def main() -> None:
     probe = Probe(settings, tf)
     if not hasattr(tf, "estimator"):
         probe.finish({"error": f"Its TensorFlow, {tensorflow.__version__}, has no tf.estimator."})
-    keras_modules = [getattr(module, "keras", None) for module in (tensorflow, tf)]
+    keras_modules: Any = [getattr(module, "keras", None) for module in (tensorflow, tf)]
     probe.install(tf.estimator.Estimator, [keras.estimator for keras in keras_modules if hasattr(keras, "estimator")])
     if is_module:
         runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

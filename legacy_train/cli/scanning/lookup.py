@@ -1,15 +1,16 @@
 """Asks the import layer itself about names, in a process of its own, so that scan and run cannot disagree.
 
-As a program: `python -m legacy_train.cli.scanning.lookup MODE FILE`, where FILE holds the names and gets the answers.
+As a program it takes MODE and FILE, reads the names from its input, and writes the answers to FILE.
 """
 
+import contextlib
 import importlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -31,23 +32,38 @@ class Answer(NamedTuple):
         return not self.absent and self.reason is None
 
 
-def ask(names: Iterable[str], tf: int) -> dict[str, Answer]:
-    names = sorted(names)
-    if not names:
-        return {}
+Ask = Callable[[Iterable[str]], dict[str, Answer]]
+
+
+@contextlib.contextmanager
+def started(tf: int) -> Iterator[Ask]:
+    """Gives a function for one question. TensorFlow loads meanwhile, so start this before reading the project."""
     with tempfile.TemporaryDirectory() as folder:  # also the working folder, so that no user's module is imported
-        file = Path(folder, "names.json")
-        file.write_text(json.dumps(names))
-        child = subprocess.run(
-            [sys.executable, "-m", __name__, str(tf), str(file)],
-            cwd=folder,
-            env={**os.environ, **children.environment(tf)},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
-        if child.returncode:
-            raise UsageError(f"TensorFlow did not load:\n{child.stderr.decode(errors='replace')[-2000:]}")
-        return {name: Answer(*answer) for name, answer in zip(names, json.loads(file.read_text()))}
+        answers, log = Path(folder, "answers.json"), Path(folder, "output.log")
+        with log.open("wb") as output:
+            child = subprocess.Popen(
+                [sys.executable, "-m", __name__, str(tf), str(answers)],
+                cwd=folder,
+                env={**os.environ, **children.environment(tf)},
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+            )
+
+        def ask(names: Iterable[str]) -> dict[str, Answer]:
+            names = sorted(names)
+            if not names:
+                return {}
+            child.communicate(json.dumps(names).encode())
+            if child.returncode:
+                raise UsageError(f"TensorFlow did not load:\n{log.read_text(errors='replace')[-2000:]}")
+            return {name: Answer(*answer) for name, answer in zip(names, json.loads(answers.read_text()))}
+
+        with child:
+            try:
+                yield ask
+            finally:
+                child.kill()
 
 
 def _member(owner: Any, path: list[str]) -> Any:
@@ -105,6 +121,5 @@ def _answers(names: list[str], tf: int) -> list[Answer]:
 
 if __name__ == "__main__":
     importlib.import_module("tensorflow")
-    _file = Path(sys.argv[2])
-    _file.write_text(json.dumps(_answers(json.loads(_file.read_text()), int(sys.argv[1]))))
+    Path(sys.argv[2]).write_text(json.dumps(_answers(json.load(sys.stdin), int(sys.argv[1]))))
     os._exit(0)  # TensorFlow is slow to unload

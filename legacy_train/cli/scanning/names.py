@@ -98,7 +98,8 @@ class Names:
             if not bases and node.id not in self._scope and (self.stars or node.id in python2.BUILTINS):
                 self.unbound.append((node.id + path, node.lineno, self._cell, self._guarded))
         elif type(node) is ast.Call and node.args and isinstance(getattr(node.args[-1], "value", None), str):
-            function, text = getattr(node.func, "id", getattr(node.func, "attr", "")), node.args[-1].value
+            function = getattr(node.func, "id", getattr(node.func, "attr", ""))
+            text = ast.literal_eval(node.args[-1])
             if function == "import_module" and len(node.args) == 1:
                 bases = (Target(text),)
             elif function == "getattr" and len(node.args) == 2:

@@ -51,11 +51,11 @@ def parse(source: str, in_notebook: bool) -> tuple[ast.Module | None, Refusal | 
             return _tree(source), None
     except SyntaxError as error:
         line = error.lineno or 1
-        converted = source.expandtabs(8)
+        converted = source.expandtabs(8).replace("\xa0", " ")
         for pattern, replacement in _PYTHON_2:
             converted = pattern.sub(replacement, converted)
         tree, still_refused = _best_effort(converted)
-        if line in still_refused:
+        if line in still_refused or "U+00A0" in error.msg:
             refusal = Refusal(line, "Invalid syntax", f"Today's Python refuses it: {error.msg}.")
         else:
             refusal = Refusal(line, "Python 2 syntax", _CONVERT)

@@ -41,14 +41,18 @@ def _short(name: str) -> str:
     return "tf" + name.removeprefix("tensorflow") if name.startswith("tensorflow.") else name
 
 
-def judge(project: Project, tf: int | None) -> Result:
+def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
+    """`ask_1` answers for `--tf 1`, which the advice rests on whatever the mode."""
     # NumPy lost names too. Only those that the layer does not put back are reported.
     old = [reference for reference in project.references if _root(reference) in (*OLD_ROOTS, "numpy")]
     names = {reference.target.name for reference in old}
-    answers = lookup.ask(names, 1)
+    answers = ask_1(names)
     advised, why = _advice(project, old, answers)
     tf = tf or advised
-    answers_for_2 = lookup.ask(names, 2) if tf == 2 else {}
+    answers_for_2 = {}
+    if tf == 2:
+        with lookup.started(2) as ask_2:
+            answers_for_2 = ask_2(names)
 
     entries = [(what, UNSUPPORTED, advice, place) for what, advice, place in project.faults]
     for reference in old:
