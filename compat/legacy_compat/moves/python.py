@@ -69,11 +69,13 @@ _MOVED_MEMBERS = {
         "ops.resource_variables_toggle": """enable_resource_variables resource_variables_enabled
             disable_resource_variables""",
         "ops.ref_variable": "default_variable_creator",
+        "ops.variable_v1": "variable=VariableV1",
     },
     "ops.variables": {"ops.variable_v1": "VariableV1 is_variable_initialized", "ops.ref_variable": "RefVariable"},
     "pywrap_tensorflow": {
         "training.py_checkpoint_reader": "NewCheckpointReader CheckpointReader",
         "client._pywrap_events_writer": "EventsWriter",
+        "client.pywrap_tf_session": "EqualGraphDefWrapper",
     },
     "ops.resource_variable_ops": {"ops.ref_variable": "_from_proto_fn _to_proto_fn"},
     "saved_model.utils_impl": {

@@ -180,6 +180,11 @@ def case_framework_tensors():
     return values_of(results), errors, checked.shape.as_list(), called["sum"].shape.as_list()
 
 
+def case_local_and_global_variables():
+    made = framework.local_variable([1.0, 2.0], name="near"), framework.global_variable(3, name="far")
+    return fixed_session().run(made), variable_shapes(), [variable.name for variable in tf.local_variables()]
+
+
 def case_zero_initializer():
     results = []
     for resource in (False, True):
