@@ -5,11 +5,11 @@ import re
 from typing import Any
 
 import tensorflow.compat.v1 as tf
-from tensorflow.core.protobuf.trackable_object_graph_pb2 import TrackableObjectGraph
 
 from legacy_train.cli.errors import UsageError
 from legacy_train.runtime import checkpoints, files
 from legacy_train.runtime.files import gfile
+from legacy_train.runtime.tf_private import TrackableObjectGraph
 
 _OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
 _VALUE = "/.ATTRIBUTES/VARIABLE_VALUE"

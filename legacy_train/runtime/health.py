@@ -22,11 +22,8 @@ class NanLoss(Monitor):
     def __init__(self, check: finite.FiniteCheck) -> None:
         self._check = check
 
-    def after_create_session(self, session: tf.Session, coord: Any) -> None:
-        self._session = session
-
-    def on_nan_loss(self) -> None:
-        raise finite.divergence("NaN loss during training", self.progress.step, self._check.spoilt(self._session))
+    def on_nan_loss(self, session: tf.Session) -> None:
+        raise finite.divergence("NaN loss during training", self.progress.step, self._check.spoilt(session))
 
 
 class Stuck(Monitor):

@@ -37,7 +37,7 @@ class InputPosition(Monitor):
         self._saver = None
         self._is_ready = False
         if not iterators or any("PyFunc" not in kind for kind in unsaveable):
-            cause = f"it uses {', '.join(unsaveable)}" if unsaveable else "input_fn does not return a tf.data.Dataset"
+            cause = f"it uses {', '.join(unsaveable)}" if unsaveable else "it is no dataset, or a strategy reads it"
             log.warning(
                 "Exact resume cannot hold: the input's position cannot be saved, because %s. "
                 "After an interruption the input starts afresh.",

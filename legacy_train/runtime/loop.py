@@ -8,6 +8,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train.runtime import pacing, signals
+from legacy_train.runtime.errors import LOST_PEER
 from legacy_train.runtime.graph_walk import graph_element, op_of
 from legacy_train.runtime.hooked_step import HookedStep
 from legacy_train.runtime.log import log
@@ -16,7 +17,6 @@ from legacy_train.runtime.stepper import Stepper
 from legacy_train.runtime.threads import ThreadChoice
 
 END_OF_INPUT = (tf.errors.OutOfRangeError, StopIteration)
-_LOST_PEER = (tf.errors.AbortedError, tf.errors.UnavailableError)
 _LOCAL_RETRIES = 3
 _THREAD_GRACE_SECS = 120
 
@@ -43,6 +43,8 @@ class Loop:
     ) -> None:
         self.progress = Progress()
         self.session: Any = None
+        self._stepper: Any = None
+        self._call: Any = None
         self._arguments = tf.train.SessionRunArgs(fetches)
         self._open_session, self._remote, self._thread_choice = open_session, remote, thread_choice
         self._recovers, self.is_stepping = recovers, False
@@ -80,7 +82,7 @@ class Loop:
                 for hook in self._hooks:
                     hook.after_create_session(self.session, self._coordinator)
                 return self._replan()
-            except _LOST_PEER as error:
+            except LOST_PEER as error:
                 self._drop_session(error)
 
     def run(self) -> None:
@@ -113,7 +115,7 @@ class Loop:
                 values = self._bare_steps() if as_far_as_possible else self._bare_step()
                 self._attend(None, ())
                 return values
-            except _LOST_PEER as error:
+            except LOST_PEER as error:
                 self._drop_session(error)
                 self.start()
                 if self.progress.stop_requested:
@@ -129,6 +131,8 @@ class Loop:
         session, self.session = self.session, None
         if session is None:
             return
+        # The variables' memory is freed only with the last reference to the session.
+        self._stepper = self._call = None
         try:
             self._coordinator.request_stop()
             self._coordinator.join(
@@ -207,7 +211,7 @@ class Loop:
                 progress.stop_requested |= step.context.stop_requested
             if isinstance(hook, Monitor):
                 if is_nan:
-                    hook.on_nan_loss()
+                    hook.on_nan_loss(self.session)
                 elif hook.is_due(now):
                     hook.wake(self.session)
         self._replan()

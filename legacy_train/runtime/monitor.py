@@ -42,7 +42,7 @@ class Monitor(tf.train.SessionRunHook):
         progress = self.progress
         return progress.step >= self.alarm_step or progress.runs >= self.alarm_runs or now >= self.alarm_time
 
-    def on_nan_loss(self) -> None:
+    def on_nan_loss(self, session: tf.Session) -> None:
         """Called in place of `wake` after a step whose loss is NaN."""
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train.runtime import events
+from legacy_train.runtime.errors import writing
 from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import Monitor
 
@@ -42,7 +43,8 @@ class SpeedLog(Monitor):
         step, now = self.progress.step, time.perf_counter()
         if self._mark:
             speed = (step - self._mark[0]) / (now - self._mark[1])
-            self._writer.add_summary(events.scalar(self._tag, speed), step)
+            with writing(f"write summaries in {self._folder}"):
+                self._writer.add_summary(events.scalar(self._tag, speed), step)
             log.info("%s: %g", self._tag, speed)
         self._mark = step, now
         self.set_alarm(step=step + self._every_steps)
@@ -96,8 +98,9 @@ class Summaries(Monitor):
             # Tells TensorBoard to drop what an interrupted run wrote beyond this step.
             self._writer.add_session_log(tf.SessionLog(status=tf.SessionLog.START), step)
             self._has_started = True
-        for summary in summaries if self._writer else ():
-            self._writer.add_summary(summary, step)
+        with writing(f"write summaries in {self._folder}"):
+            for summary in summaries if self._writer else ():
+                self._writer.add_summary(summary, step)
         self.set_alarm(step=step + max(self._every_steps - (not self._is_loss_only), 0))
 
     def end(self, session: tf.Session) -> None:

@@ -8,13 +8,11 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train.runtime import checkpoints, events, files, finite
-from legacy_train.runtime.errors import root_cause
+from legacy_train.runtime.errors import writing
 from legacy_train.runtime.graph_files import GraphFiles
 from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import NEVER, Monitor
 from legacy_train.runtime.signals import Guard
-
-_LOST_PEER = (tf.errors.AbortedError, tf.errors.UnavailableError)
 
 
 class Checkpointer(Monitor):
@@ -122,21 +120,18 @@ class Checkpointer(Monitor):
         log.info("Saving checkpoints for %d into %s.", step, self._prefix)
         saver = self._get_saver()
         meta_path = f"{self._prefix}-{step:08d}.meta" if getattr(saver, "_pad_step_number", False) else f"{path}.meta"
-        try:
-            for companion in self.companions:
-                companion(session, step)
-            # The state file announces the checkpoint, so everything else is written before it.
-            if self._write_graph:
-                files.write_whole(meta_path, self._meta_graph)
-            saver.save(session, self._prefix, global_step=step, write_meta_graph=False)
-        except _LOST_PEER:
-            raise
-        except tf.errors.OpError as error:
-            checkpoints.remove_unfinished(self.folder)
-            if not files.gfile.exists(meta_path.removesuffix("meta") + "index"):
-                files.remove(meta_path)
-            # A full disk can raise OutOfRangeError, which callers would take for the end of the input.
-            kind = tf.errors.ResourceExhaustedError if isinstance(error, tf.errors.OutOfRangeError) else type(error)
-            message = f"Could not save step {step} in {self.folder}: {root_cause(error)}"
-            raise kind(error.node_def, None, message) from None
-        self._writer.add_session_log(tf.SessionLog(status=tf.SessionLog.CHECKPOINT, checkpoint_path=self._prefix), step)
+        with writing(f"save step {step} in {self.folder}"):
+            try:
+                for companion in self.companions:
+                    companion(session, step)
+                # The state file announces the checkpoint, so everything else is written before it.
+                if self._write_graph:
+                    files.write_whole(meta_path, self._meta_graph)
+                saver.save(session, self._prefix, global_step=step, write_meta_graph=False)
+            except tf.errors.OpError:
+                checkpoints.remove_unfinished(self.folder)
+                if not files.gfile.exists(meta_path.removesuffix("meta") + "index"):
+                    files.remove(meta_path)
+                raise
+            announcement = tf.SessionLog(status=tf.SessionLog.CHECKPOINT, checkpoint_path=self._prefix)
+            self._writer.add_session_log(announcement, step)

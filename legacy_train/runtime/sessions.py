@@ -1,10 +1,13 @@
 """Opens a session whose variables are restored or initialised."""
 
+import copy
+
 import tensorflow.compat.v1 as tf
 
 from legacy_train.runtime.tf_private import shared_resources
 
 _KEYS = tf.GraphKeys
+_LARGE_ELEMENTS = 2**24
 _READY_KEYS = (_KEYS.READY_OP, _KEYS.READY_FOR_LOCAL_INIT_OP)
 
 
@@ -13,6 +16,15 @@ def default_config() -> tf.ConfigProto:
     rewrites = config.graph_options.rewrite_options
     rewrites.meta_optimizer_iterations = rewrites.ONE
     return config
+
+
+def _fitted(config: tf.ConfigProto) -> tf.ConfigProto:
+    """TensorFlow folds an initialiser's `fill` into a constant: a second copy for good, and an error from 2 GB."""
+    if all((variable.shape.num_elements() or 0) < _LARGE_ELEMENTS for variable in tf.global_variables()):
+        return config
+    fitted = copy.deepcopy(config)
+    fitted.graph_options.rewrite_options.experimental_disable_compressed_tensor_optimization = True
+    return fitted
 
 
 def brings_saver(scaffold: tf.train.Scaffold) -> bool:
@@ -28,7 +40,7 @@ class SessionOpener:
     def __init__(
         self, scaffold: tf.train.Scaffold, config: tf.ConfigProto, master: str, saves_everything: bool
     ) -> None:
-        self.scaffold, self._config, self._master = scaffold, config, master
+        self.scaffold, self._config, self._master = scaffold, _fitted(config), master
         self._saves_everything = saves_everything
         # Set if another task initialises some variables, and the caller then waits for it.
         self.may_be_early = False

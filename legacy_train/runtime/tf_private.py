@@ -1,6 +1,7 @@
 """Every private TensorFlow import of the engine, so that a new release breaks one file."""
 
 # ruff: noqa: F401
+from tensorflow.core.protobuf.trackable_object_graph_pb2 import TrackableObjectGraph
 from tensorflow.python.checkpoint.graph_view import ObjectGraphView
 from tensorflow.python.checkpoint.save_util_v1 import frozen_saveables_and_savers
 from tensorflow.python.client import pywrap_tf_session as c_session

@@ -176,3 +176,18 @@ def test_last_evaluation_is_still_owed_after_an_interruption(tmp_path):
     )
     assert rerun()[0]["global_step"] == 4
     assert rerun() == (None, None)
+
+
+def test_failed_save_is_not_the_end_of_input(tmp_path):
+    class FullDisk(tf.train.Saver):
+        def save(self, session, prefix, global_step, **options):
+            if global_step == 4:
+                raise tf.errors.OutOfRangeError(None, None, "File too large")
+            return super().save(session, prefix, global_step, **options)
+
+    def model_fn(features, labels, mode):
+        return toy.model_fn(features, labels, mode)._replace(scaffold=tf.train.Scaffold(saver=FullDisk()))
+
+    with pytest.raises(tf.errors.ResourceExhaustedError, match="Could not save step 4 .*File too large"):
+        toy.model(tmp_path, model_fn, save_checkpoints_steps=2).train(toy.endless, steps=8)
+    assert not list(tmp_path.glob("model.ckpt-4*"))

@@ -59,10 +59,10 @@ class MovingAverageOptimizer(Wrapper):
         if not isinstance(named, dict):
             named = saveable_object_util.op_list_to_dict(named, convert_variable_to_tensor=False)
         named = {key: list(x) if isinstance(x, Iterable) and not tf.is_tensor(x) else x for key, x in named.items()}
-        present = {var.op.name: var for var in tf.nest.flatten(named) if isinstance(var, tf.Variable)}
+        present = {var.op.name: var for var in tf.nest.flatten(named) if isinstance(var, tf.compat.v2.Variable)}
 
         def swapped(var: Any) -> Any:
-            partner = self._partners.get(var.op.name) if isinstance(var, tf.Variable) else None
+            partner = self._partners.get(var.op.name) if isinstance(var, tf.compat.v2.Variable) else None
             if partner is not None and partner not in present:
                 raise ValueError(f"var_list has {var.op.name}, and so must have {partner} too.")
             return var if partner is None else present[partner]
