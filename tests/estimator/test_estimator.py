@@ -91,7 +91,7 @@ def test_tensorboard_and_import_meta_graph_read_the_folder(tmp_path):
         tf.train.import_meta_graph(model.latest_checkpoint() + ".meta").restore(session, model.latest_checkpoint())
         assert session.run("global_step/Read/ReadVariableOp:0") == 6
     written = text_format.Parse((tmp_path / "graph.pbtxt").read_text(), tf.GraphDef())
-    assert written == tf.GraphDef.FromString(training.SerializedGraph())
+    assert written == tf.GraphDef.FromString(training.Graph().SerializeToString())
 
 
 def test_events_are_written_after_the_folder_was_deleted(tmp_path):

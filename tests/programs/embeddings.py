@@ -12,8 +12,10 @@ import tensorflow as tf
 MODEL_DIR, OPTIONS = sys.argv[1], sys.argv[2:]
 STEPS, BATCH, WORDS = 120, 32, 40
 RANDOM = np.random.RandomState(0)
-SENTENCES = RANDOM.randint(WORDS, size=(960, 3))
-LABELS = (RANDOM.randn(WORDS)[SENTENCES].sum(1) > 0).astype(np.int64)
+MOODS, CANDIDATES = RANDOM.randn(WORDS), RANDOM.randint(WORDS, size=(4000, 3))
+# A clear margin, so that the order in which asynchronous workers happen to step does not decide the accuracy.
+SENTENCES = CANDIDATES[np.abs(MOODS[CANDIDATES].sum(1)) > 1][:1920]
+LABELS = (MOODS[SENTENCES].sum(1) > 0).astype(np.int64)
 
 
 def say(**facts):
