@@ -44,6 +44,7 @@ class Plan:
         """`addresses` are in the order of `roles`."""
         cluster: dict[str, list[str]] = {}
         for (kind, _), address in zip(self.roles, addresses):
-            if kind != EVALUATOR:
+            # Strategies need the evaluator to find itself listed. Others would wait for a server that it never starts.
+            if kind != EVALUATOR or role[0] == EVALUATOR:
                 cluster.setdefault(kind, []).append(address)
         return json.dumps({"cluster": cluster, "task": {"type": role[0], "index": role[1]}})

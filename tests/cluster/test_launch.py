@@ -37,6 +37,7 @@ def test_each_task_gets_its_role_and_a_label(tmp_path):
     assert done.returncode == 0 and sorted(said) == ["chief 0", "evaluator 0", "ps 0", "worker 0"]
     config, args = json.loads(said["worker 0"])
     assert args == AWKWARD and config["task"] == {"type": "worker", "index": 0}
+    assert "evaluator" not in config["cluster"] and "evaluator" in json.loads(said["evaluator 0"])[0]["cluster"]
     assert all(hosts[0].startswith("127.0.0.1:") for hosts in config["cluster"].values())
 
 

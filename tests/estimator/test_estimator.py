@@ -190,3 +190,12 @@ def test_wrong_tf_config_names_its_fault(monkeypatch, text, cause):
     monkeypatch.setenv("TF_CONFIG", text)
     with pytest.raises(ValueError, match=cause):
         estimator.RunConfig()
+
+
+def test_batch_size_that_the_replicas_do_not_divide(tmp_path):
+    with tf.Graph().as_default():
+        strategy = tf.distribute.MirroredStrategy(["/cpu:0", "/cpu:1"])
+    with pytest.raises(ValueError, match="cannot share a batch of 33 evenly. Try 32 or 34"):
+        toy.model(tmp_path, train_distribute=strategy).train(
+            lambda input_context: toy.one_epoch().batch(input_context.get_per_replica_batch_size(33))
+        )
