@@ -34,7 +34,7 @@ class Guard:
         self._is_urgent = True
         self._previous: dict[int, Any] = {}
         self._saving = threading.Lock()
-        self.is_exiting = False
+        self.is_exiting = self._has_told_user = False
 
     @contextlib.contextmanager
     def urgency(self, is_urgent: bool) -> Iterator[None]:
@@ -59,7 +59,8 @@ class Guard:
 
     def exit(self, number: int, save: bool = True) -> NoReturn:
         self.is_exiting = True
-        pending.clear()
+        # It stays pending: Python drops an exception that a handler raises inside a finaliser.
+        pending[:] = [number]
         log.warning("Stopping on %s.", signal.Signals(number).name)
         try:
             if save and self.save:
@@ -67,7 +68,8 @@ class Guard:
                     self.save()
         finally:
             previous = self._previous.get(number)
-            if callable(previous):
+            if callable(previous) and not self._has_told_user:
+                self._has_told_user = True
                 with contextlib.suppress(SystemExit):
                     previous(number, sys._getframe())
         raise SystemExit(128 + number)
