@@ -3,7 +3,7 @@
 import contextlib
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import tensorflow.compat.v1 as tf
@@ -35,19 +35,23 @@ def _floating(value: Any) -> Any:
     return tf.cast(value, tf_keras.backend.floatx()) if value.dtype.is_integer or value.dtype.is_floating else value
 
 
-class _Converter:
+class Converter:
+    """Rebuilds a Keras model in each graph. For prediction alone, it need not be compiled."""
+
     def __init__(
         self, model: Any, custom_objects: Any, by_object: bool, metric_names: Any, export_outputs: Any
     ) -> None:
         self._model, self._custom_objects, self._by_object = model, custom_objects, by_object
         self._metric_names, self._export_outputs = metric_names, export_outputs
-        self._optimizer = model.optimizer
+        given: Any = getattr(model, "optimizer", None)
+        self._optimizer = given
         if isinstance(self._optimizer, tf_keras.optimizers.Optimizer):  # Only the legacy ones run in a session.
             self._optimizer = tf_keras.__internal__.optimizers.convert_to_legacy_optimizer(self._optimizer)
         # Read now, while the graph or the eager context that holds its values is the current one.
-        is_keras = not isinstance(model.optimizer, tf.train.Optimizer) and not hasattr(model.optimizer, "optimizer")
+        is_keras = given is not None and not isinstance(given, tf.train.Optimizer) and not hasattr(given, "optimizer")
         self._optimizer_config = self._optimizer.get_config() if is_keras else None
         self._bases = {kind: kind.__bases__ for part in (model, *model.submodules) for kind in type(part).__mro__}
+        self._builders, self._own_optimizer = 0, given
 
     def _restore_classes(self) -> None:
         """Building a layer in a graph makes Keras rewire its class, which breaks the instances built eagerly."""
@@ -103,14 +107,25 @@ class _Converter:
         own = {name: kind(predictions[name]) for name, kind in (self._export_outputs or {}).items()}
         return {"serving_default": export.PredictOutput(predictions), **own}
 
+    @contextlib.contextmanager
+    def _building(self) -> Iterator[None]:
+        """Replicas take turns in the middle of `model_fn`, so only the last one to leave puts things back."""
+        attributes = vars(self._model)
+        if not self._builders:
+            self._own_optimizer, attributes["optimizer"] = attributes.get("optimizer"), self._optimizer
+        self._builders += 1
+        try:
+            yield
+        finally:
+            self._builders -= 1
+            if not self._builders:
+                attributes["optimizer"] = self._own_optimizer
+                self._restore_classes()
+
     def model_fn(self, features: Any, labels: Any, mode: str, config: Any) -> EstimatorSpec:
-        with contextlib.ExitStack() as cleanup:
-            cleanup.callback(self._restore_classes)
+        with self._building(), contextlib.ExitStack() as cleanup:
             if not self._model._is_graph_network:
                 cleanup.callback(tf_keras.__internal__.models.in_place_subclassed_model_state_restoration, self._model)
-            attributes = vars(self._model)
-            cleanup.callback(attributes.update, optimizer=attributes["optimizer"])
-            attributes["optimizer"] = self._optimizer
             clone = self.clone(mode, features, labels)
             names = clone.output_names
             if tf.distribute.has_strategy():  # Keras numbers the copies of a layer on further replicas.
@@ -127,11 +142,11 @@ class _Converter:
             saver = self.saver(clone, config.keep_checkpoint_max)
             return EstimatorSpec(mode, predictions, scaffold=tf.train.Scaffold(saver=saver), **parts)
 
-    def save_first_weights(self, model_dir: str) -> str:
+    def save_first_weights(self, model_dir: str, replace: bool = False) -> str:
         """Stores the model's present weights, for training to start from, unless an earlier run did."""
         folder = os.path.join(model_dir, "keras")
         existing = checkpoints.latest(folder)
-        if existing:
+        if existing and not replace:
             return existing
         weights = self._model.get_weights()
         files.gfile.makedirs(folder)
@@ -143,6 +158,14 @@ class _Converter:
             for variable, value in zip(clone.weights, weights):
                 session.run(variable.initializer, {variable.initializer.inputs[1]: value})
             return saver.save(session, os.path.join(folder, "keras_model.ckpt"), write_meta_graph=False)
+
+    def load_into_model(self, checkpoint: str) -> None:
+        """Gives the original model the weights of a checkpoint by variable name."""
+        with tf.Graph().as_default(), contextlib.ExitStack() as cleanup:
+            cleanup.callback(self._restore_classes)
+            names = [weight.op.name for weight in self.clone(ModeKeys.PREDICT).weights]
+        reader = tf.train.NewCheckpointReader(checkpoint)
+        self._model.set_weights([reader.get_tensor(name) for name in names])
 
 
 def model_to_estimator(
@@ -170,7 +193,7 @@ def model_to_estimator(
     if not getattr(keras_model, "optimizer", None):
         raise ValueError("The Keras model is not compiled. Call its compile() first.")
     by_object = checkpoint_format != "saver"
-    converter = _Converter(keras_model, custom_objects, by_object, metric_names_map, export_outputs)
+    converter = Converter(keras_model, custom_objects, by_object, metric_names_map, export_outputs)
     estimator = Estimator(converter.model_fn, model_dir, config)
     if keras_model._is_graph_network and keras_model.weights:
         estimator._warm_start_settings = WarmStartSettings(converter.save_first_weights(estimator.model_dir))

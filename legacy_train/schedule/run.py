@@ -26,6 +26,7 @@ def run_schedule(
     max_train_steps: int | None = None,
     stop_threshold: float | None = None,
     stop_metric: str = "accuracy",
+    higher_is_better: bool = True,
     eval_steps: int | None = None,
     train_hooks: Sequence[Any] | None = None,
     eval_hooks: Sequence[Any] | None = None,
@@ -36,8 +37,9 @@ def run_schedule(
 
     `train_input_fn` takes `num_epochs`, or else returns a dataset of one epoch. Cycles that an earlier run finished
     in the same `model_dir` are not repeated. It ends early at the global step `max_train_steps`, or once
-    `stop_metric` reaches `stop_threshold`. With `train_epochs=0` it only evaluates. `keep_sessions` reuses graphs
-    and sessions between cycles. `on_cycle` is given each cycle in turn, those of earlier runs too.
+    `stop_metric` reaches `stop_threshold`, from below if `higher_is_better`. With `train_epochs=0` it only evaluates.
+    `keep_sessions` reuses graphs and sessions between cycles. `on_cycle` is given each cycle in turn, those of
+    earlier runs too.
     """
     epoch_cycles(train_epochs, epochs_between_evals)
     check_positive(max_train_steps=max_train_steps, eval_steps=eval_steps)
@@ -66,7 +68,7 @@ def run_schedule(
         for cycle in cycles:
             report(cycle)
         for epochs in plan:
-            if cycles and _should_stop(cycles[-1], max_train_steps, stop_metric, stop_threshold):
+            if cycles and _should_stop(cycles[-1], max_train_steps, stop_metric, stop_threshold, higher_is_better):
                 break
             is_whole = _train(estimator, phases, history, train_input_fn, epochs, max_train_steps)
             cycles.append(cycle_from(epochs, phases.evaluate()))
@@ -102,10 +104,10 @@ def _train(
     return is_whole
 
 
-def _should_stop(last: Cycle, max_steps: int | None, metric: str, threshold: float | None) -> bool:
+def _should_stop(last: Cycle, max_steps: int | None, metric: str, threshold: float | None, rises: bool) -> bool:
     if threshold is not None and metric not in last.metrics:
         raise ValueError(f"stop_threshold needs the metric {metric!r}, but there are only {sorted(last.metrics)}.")
-    if threshold is not None and last.metrics[metric] >= threshold:
+    if threshold is not None and (last.metrics[metric] >= threshold if rises else last.metrics[metric] <= threshold):
         log.info("Stopping, since %s is %s and the threshold is %s.", metric, last.metrics[metric], threshold)
         return True
     return max_steps is not None and last.global_step >= max_steps
