@@ -24,7 +24,8 @@ setup(
         "tf-slim==1.1.0",
     ],
     extras_require={
-        "test": ["pytest>=8", "pytest-xdist", "pandas", "pyyaml", "scipy"],
+        "test": ["pytest>=8", "pytest-xdist", "pandas", "pyyaml", "scipy", "matplotlib>=3.6"],
+        "report": ["matplotlib>=3.6"],
         "lint": ["ruff", "mypy", "import-linter"],
     },
     entry_points={

@@ -15,6 +15,7 @@ COMMANDS = {
     "scan": "Say what in a project will work and what must change, without running it",
     "checkpoint": "List, diff, rename or verify a checkpoint's variables",
     "compare": "Check that a script trains as it did under its old TensorFlow",
+    "report": "Show a model folder's curves, speed, checkpoints and exports",
 }
 
 

@@ -20,7 +20,7 @@ class EvalHistory:
 
     def __init__(self, pattern: str) -> None:
         self._pattern = pattern
-        self._offsets: dict[str, int] = {}
+        self._reader = EventReader()
 
     def read_new(self) -> Iterator[Evaluation]:
         """The step and the metrics of each evaluation written since the last call."""
@@ -29,14 +29,24 @@ class EvalHistory:
         except tf.errors.NotFoundError:
             return
         for path in paths:
-            for record in self._new_records(path):
-                try:
-                    event = tf.Event.FromString(record)
-                except DecodeError:
-                    continue
+            for event in self._reader.new_events(path):
                 scalars = {v.tag: v.simple_value for v in event.summary.value if v.HasField("simple_value")}
                 if scalars:
                     yield event.step, scalars
+
+
+class EventReader:
+    """Remembers how far it has read each event file."""
+
+    def __init__(self) -> None:
+        self._offsets: dict[str, int] = {}
+
+    def new_events(self, path: str) -> Iterator[tf.Event]:
+        for record in self._new_records(path):
+            try:
+                yield tf.Event.FromString(record)
+            except DecodeError:
+                continue
 
     def _new_records(self, path: str) -> Iterator[bytes]:
         """Stops before a record that is not whole: a writer may be at it, or may have been killed."""
