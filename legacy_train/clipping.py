@@ -5,15 +5,9 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.gradients.pairs import Pairs, after_aggregation, global_norm, map_values, with_gradients
+from legacy_train.gradients.pairs import Pairs, after_aggregation, clip_together, global_norm, map_values
 from legacy_train.gradients.wrapper import OptimizerWrapper
 from legacy_train.runtime.tf_private import assign_moving_average
-
-
-def clip_by_global_norm(pairs: Iterable[tuple[Any, Any]], clip_norm: Any) -> tuple[Pairs, tf.Tensor]:
-    pairs = list(pairs)
-    clipped, norm = tf.clip_by_global_norm([gradient for gradient, _ in pairs], clip_norm)
-    return with_gradients(pairs, clipped), norm
 
 
 def adaptive_clipping_fn(
@@ -44,6 +38,10 @@ def adaptive_clipping_fn(
             if global_step is not None:
                 seen = tf.cast(global_step, tf.float32)
                 rate = tf.minimum(decay, seen / (seen + 1.0))
+            # A step that overflowed, which loss scaling skips, leaves the averages alone.
+            is_finite = tf.is_finite(size)
+            size = tf.where(is_finite, size, tf.zeros_like(size))
+            rate = tf.where(is_finite, tf.cast(rate, size.dtype), tf.ones_like(size))
             usual = average("mean", size, rate)
             spread = average("sq_mean", tf.square(size), rate) - tf.square(usual)
             limit = tf.exp(usual + std_factor * tf.sqrt(tf.maximum(epsilon, spread)))
@@ -64,7 +62,7 @@ class _ClipByNorm(OptimizerWrapper):
 
     def apply_gradients(self, grads_and_vars: Any, global_step: Any = None, name: str | None = None) -> tf.Operation:
         def clip(pairs: Pairs) -> Pairs:
-            return clip_by_global_norm(pairs, self._clip_norm)[0]
+            return clip_together(pairs, self._clip_norm)[0]
 
         pairs = list(grads_and_vars)
         clipped = clip(pairs) if self._on_each_replica else after_aggregation(pairs, clip)
@@ -83,4 +81,4 @@ def contrib_clip_gradients_by_norm(optimizer: tf.train.Optimizer, clip_norm: Any
 
 def clip_gradients_by_global_norm(gradients_variables: Any, clip_norm: Any = 20.0) -> tuple[Pairs, tf.Tensor]:
     """Clips gradients of which some are zero because their task is not in the batch. Returns them and their norm."""
-    return clip_by_global_norm(gradients_variables, clip_norm)
+    return clip_together(gradients_variables, clip_norm)

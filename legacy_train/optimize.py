@@ -6,8 +6,11 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.clipping import adaptive_clipping_fn, clip_by_global_norm
-from legacy_train.gradients.pairs import Pairs, after_aggregation, global_norm, on_values, values_of
+from legacy_train.clipping import adaptive_clipping_fn
+from legacy_train.gradients import add_noise, chain, multiply, scale_loss
+from legacy_train.gradients.pairs import Pairs, after_aggregation, clip_together, global_norm, on_values
+from legacy_train.gradients.precision import keeping_overflow
+from legacy_train.gradients.summaries import write_for_each
 from legacy_train.runtime.log import log
 from legacy_train.runtime.tf_private import assign_moving_average
 
@@ -42,6 +45,7 @@ def _make_optimize_loss(combine: _Combine) -> Callable[..., tf.Tensor]:
         *,
         moving_average_decay: float | None = None,
         check_finite: bool = False,
+        loss_scale: Any = None,
     ) -> tf.Tensor:
         """Returns a tensor that takes one training step when it is run, and whose value is the loss.
 
@@ -62,6 +66,7 @@ def _make_optimize_loss(combine: _Combine) -> Callable[..., tf.Tensor]:
           increment_global_step: False if another op of the same step increments it.
           moving_average_decay: If given, an average of the loss is kept and written as the summary `loss/mean`.
           check_finite: If true, a loss that is not finite raises `InvalidArgumentError` before any weight changes.
+          loss_scale: A positive number or "dynamic", as for `gradients.scale_loss`. All else sees unscaled gradients.
         """
         loss = tf.convert_to_tensor(loss)
         if loss.shape.ndims not in (0, None):
@@ -74,12 +79,12 @@ def _make_optimize_loss(combine: _Combine) -> Callable[..., tf.Tensor]:
         else:
             tf.train.assert_global_step(global_step)
 
-        def transform(pairs: Pairs) -> Pairs:
-            if gradient_noise_scale is not None:
-                pairs = _with_noise(pairs, gradient_noise_scale)
-            if gradient_multipliers is not None:
-                pairs = _multiplied(pairs, gradient_multipliers)
-            return _clipped_and_summarised(pairs, clip_gradients, wanted)
+        stages = [] if gradient_noise_scale is None else [add_noise(gradient_noise_scale, truncated=True)]
+        if gradient_multipliers is not None:
+            stages.append(multiply(gradient_multipliers))
+        transform = chain(*stages, lambda pairs: _clipped_and_summarised(list(pairs), clip_gradients, wanted))
+        if loss_scale is not None and callable(clip_gradients):
+            transform = keeping_overflow(transform)
 
         with tf.variable_scope(name, "OptimizeLoss", [loss]):
             if check_finite:
@@ -92,6 +97,8 @@ def _make_optimize_loss(combine: _Combine) -> Callable[..., tf.Tensor]:
                 loss = _after(updates, loss)
             rate = _learning_rate(learning_rate, learning_rate_decay_fn, global_step, wanted)
             chosen = _optimizer(optimizer, rate)
+            if loss_scale is not None:
+                chosen = scale_loss(chosen, loss_scale)
             pairs = chosen.compute_gradients(
                 loss,
                 tf.trainable_variables() if variables is None else variables,
@@ -180,41 +187,13 @@ def _optimizer(given: Any, rate: Any) -> tf.train.Optimizer:
     return made
 
 
-def _with_noise(pairs: Pairs, scale: Any) -> Pairs:
-    def noisy(gradient: Any) -> tf.Tensor:
-        dense = tf.convert_to_tensor(gradient)
-        return dense + tf.truncated_normal(tf.shape(dense), dtype=dense.dtype) * scale
-
-    return [(None if gradient is None else noisy(gradient), variable) for gradient, variable in pairs]
-
-
-def _multiplied(pairs: Pairs, multipliers: Mapping[Any, Any]) -> Pairs:
-    factors = {
-        key if isinstance(key, str) else getattr(key, "deref", lambda k=key: k)().name: factor
-        for key, factor in multipliers.items()
-    }
-    unknown = sorted(factors.keys() - {variable.name for _, variable in pairs})
-    if unknown:
-        log.warning("gradient_multipliers names %s, which are not being trained. Names look like 'w:0'.", unknown)
-
-    def times(factor: Any) -> Callable[[tf.Tensor], tf.Tensor]:
-        return lambda values: values * tf.cast(factor, values.dtype)
-
-    return [(on_values(g, times(factors[v.name])) if v.name in factors else g, v) for g, v in pairs]
-
-
 def _clipped_and_summarised(pairs: Pairs, clip: Any, wanted: Collection[str]) -> Pairs:
     reports_norm = "global_gradient_norm" in wanted or "gradient_norm" in wanted
     if reports_norm:
         tf.summary.scalar("global_norm/gradient_norm", global_norm(pairs))
     if clip is not None:
-        pairs = list(clip(pairs)) if callable(clip) else clip_by_global_norm(pairs, clip)[0]
-    for gradient, variable in pairs:
-        label = variable.name.replace(":", "_")
-        if gradient is not None and "gradients" in wanted:
-            tf.summary.histogram(f"gradients/{label}", values_of(gradient))
-        if gradient is not None and "gradient_norm" in wanted:
-            tf.summary.scalar(f"gradient_norm/{label}", tf.linalg.global_norm([gradient]))
+        pairs = list(clip(pairs)) if callable(clip) else clip_together(pairs, clip)[0]
+    write_for_each(pairs, histograms="gradients" in wanted, norms="gradient_norm" in wanted)
     if clip is not None and reports_norm:
         tf.summary.scalar("global_norm/clipped_gradient_norm", global_norm(pairs))
     return pairs
