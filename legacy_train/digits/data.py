@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train.data import Pipeline
+
 SIDE = 8
 CLASSES = 10
 
@@ -22,10 +24,7 @@ def load(is_training: bool) -> tuple[np.ndarray, np.ndarray]:
 def input_fn(is_training: bool, batch_size: int, input_context: Any = None) -> Any:
     """One epoch."""
     images, labels = load(is_training)
-    if input_context is not None:
-        # Equal shards, so that the tasks of a synchronous cluster run out together.
-        shards, size = input_context.num_input_pipelines, len(labels) // input_context.num_input_pipelines
-        mine = slice(input_context.input_pipeline_id, size * shards, shards)
-        images, labels = images[mine], labels[mine]
-    dataset = tf.data.Dataset.from_tensor_slices((images, labels))
-    return (dataset.shuffle(len(labels)) if is_training else dataset).batch(batch_size)
+    # Equal shards, so that the tasks of a synchronous cluster run out together.
+    count = len(labels) - len(labels) % (input_context.num_input_pipelines if input_context else 1)
+    examples = tf.data.Dataset.from_tensor_slices((images[:count], labels[:count]))
+    return Pipeline(examples, batch_size, shuffle_buffer=count if is_training else 0).input_fn(input_context)
