@@ -18,7 +18,7 @@ _PEAK_RATE = 0.05
 def _convolve(net: tf.Tensor, filters: int, size: int, stride: int, name: str) -> tf.Tensor:
     shape = [size, size, net.shape.as_list()[-1], filters]
     kernel = tf.get_variable(f"{name}/kernel", shape, initializer=tf.variance_scaling_initializer(2.0))
-    return tf.nn.conv2d(net, kernel, [1, stride, stride, 1], "SAME")
+    return tf.nn.conv2d(net, tf.cast(kernel, net.dtype), [1, stride, stride, 1], "SAME")
 
 
 def _normalise_and_activate(net: tf.Tensor, is_training: bool, name: str) -> tf.Tensor:
@@ -29,30 +29,32 @@ def _normalise_and_activate(net: tf.Tensor, is_training: bool, name: str) -> tf.
     gamma, beta = variable("gamma", 1), variable("beta", 0)
     statistic = {"trainable": False, "aggregation": tf.VariableAggregation.MEAN}
     mean, variance = variable("moving_mean", 0, **statistic), variable("moving_variance", 1, **statistic)
+    wide = tf.cast(net, tf.float32)  # half precision is too coarse for the statistics
     if not is_training:
-        return tf.nn.relu(tf.nn.fused_batch_norm(net, gamma, beta, mean, variance, is_training=False)[0])
-    net, *seen = tf.nn.fused_batch_norm(net, gamma, beta)
+        normal = tf.nn.fused_batch_norm(wide, gamma, beta, mean, variance, is_training=False)[0]
+        return tf.cast(tf.nn.relu(normal), net.dtype)
+    normal, *seen = tf.nn.fused_batch_norm(wide, gamma, beta)
     for average, value in zip((mean, variance), seen):
         tf.add_to_collection(tf.GraphKeys.UPDATE_OPS, average.assign_sub((average - value) * (1 - _STATISTICS_DECAY)))
-    return tf.nn.relu(net)
+    return tf.cast(tf.nn.relu(normal), net.dtype)
 
 
-def _logits(images: tf.Tensor, is_training: bool) -> tf.Tensor:
-    net = _convolve(images / 127.5 - 1, _STAGES[0][0], 3, 1, "stem")
+def _logits(images: tf.Tensor, is_training: bool, dtype: tf.DType) -> tf.Tensor:
+    net = _convolve(tf.cast(images / 127.5 - 1, dtype), _STAGES[0][0], 3, 1, "stem")
     for number, (filters, stride) in enumerate(_STAGES, 1):
         with tf.variable_scope(f"block{number}"):
             active = _normalise_and_activate(net, is_training, "norm1")
             shortcut = net if stride == 1 else _convolve(active, filters, 1, stride, "shortcut")
             inner = _normalise_and_activate(_convolve(active, filters, 3, stride, "conv1"), is_training, "norm2")
             net = shortcut + _convolve(inner, filters, 3, 1, "conv2")
-    pooled = tf.reduce_mean(_normalise_and_activate(net, is_training, "final_norm"), [1, 2])
+    pooled = tf.reduce_mean(_normalise_and_activate(tf.cast(net, tf.float32), is_training, "final_norm"), [1, 2])
     kernel = tf.get_variable("dense/kernel", [_STAGES[-1][0], data.CLASSES])
     bias = tf.get_variable("dense/bias", [data.CLASSES], initializer=tf.zeros_initializer())
     return tf.matmul(pooled, kernel) + bias
 
 
 def model_fn(features: tf.Tensor, labels: Any, mode: str, params: dict[str, Any]) -> EstimatorSpec:
-    logits = _logits(features, mode == ModeKeys.TRAIN)
+    logits = _logits(features, mode == ModeKeys.TRAIN, params.get("dtype", tf.float32))
     classes = tf.argmax(logits, 1)
     if mode == ModeKeys.PREDICT:
         return EstimatorSpec(mode, {"classes": classes, "probabilities": tf.nn.softmax(logits)})
@@ -66,4 +68,5 @@ def model_fn(features: tf.Tensor, labels: Any, mode: str, params: dict[str, Any]
     steps = max(1, params["train_epochs"]) * math.ceil(len(data.load(True)[1]) / params["batch_size"])
     progress = tf.minimum(tf.cast(step, tf.float32) / steps, 1.0)
     rate = tf.multiply(_PEAK_RATE / 2, 1 + tf.cos(math.pi * progress), name="learning_rate")
-    return EstimatorSpec(mode, loss=loss, train_op=optimize_loss(loss, step, rate, "Momentum", clip_gradients=5.0))
+    train_op = optimize_loss(loss, step, rate, "Momentum", clip_gradients=5.0, loss_scale=params.get("loss_scale"))
+    return EstimatorSpec(mode, loss=loss, train_op=train_op)

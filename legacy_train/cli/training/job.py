@@ -8,9 +8,9 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train import warm_start
+from legacy_train import flags, warm_start
 from legacy_train.cli.errors import UsageError
-from legacy_train.cli.training import cleaning, display, fine_tuning, hooks, serving, user_code
+from legacy_train.cli.training import cleaning, display, fine_tuning, hooks, precision, serving, user_code
 from legacy_train.cli.training.options import user_params
 from legacy_train.cluster import servers, strategies, tf_config
 from legacy_train.digits import data, resnet
@@ -42,6 +42,8 @@ class Job:
             self._batch_size = strategies.per_replica_batch_size(options.batch_size, replica_count)
             self._params = {
                 **{name: options[name].value for name in ("batch_size", "train_epochs", "fine_tune", "data_dir")},
+                "dtype": flags.get_tf_dtype(options),
+                "loss_scale": flags.get_loss_scale(options),
                 **user_params(options),
             }
             input_fn = own.get("input_fn", data.input_fn)
@@ -65,7 +67,7 @@ class Job:
             tf_random_seed=_DIGITS_SEED if options.seed is None and not options.model_fn else options.seed,
             placement=options.placement or usual,
         )
-        session_config = config.session_config or sessions.default_config()
+        session_config = flags.get_session_config(options, config.session_config or sessions.default_config())
         session_config.inter_op_parallelism_threads = options.inter_op_parallelism_threads
         session_config.intra_op_parallelism_threads = options.intra_op_parallelism_threads
         return config.replace(
@@ -87,6 +89,7 @@ class Job:
     def _make_estimator(self, model_fn: Callable[..., Any]) -> Estimator:
         options, source = self._options, self._options.pretrained_model_checkpoint_path
         takes_params = "params" in fn_args(model_fn)
+        model_fn = precision.honouring_flags(model_fn, options)
         return Estimator(
             fine_tuning.training_only(model_fn, options.last_layer) if options.fine_tune else model_fn,
             config=self._config,

@@ -9,6 +9,7 @@ from absl import flags
 
 from legacy_train.cli.errors import UsageError
 from legacy_train.cluster.tf_config import PLACEMENTS
+from legacy_train.flags import define_flags
 
 HOOKS = ("LoggingTensorHook", "ExamplesPerSecondHook", "ProfilerHook")
 USAGE = """usage: legacy-train train [FLAGS]
@@ -55,6 +56,7 @@ def _defined() -> flags.FlagValues:
     define(flags.DEFINE_list, "worker_hosts", [], "The host:port of each worker of a cluster, in place of TF_CONFIG.")
     define(whole, "task_index", -1, "This task's place in --worker_hosts.")
     define(flags.DEFINE_enum, "placement", None, "How a cluster holds the variables.", enum_values=PLACEMENTS)
+    define_flags(values)
     return values
 
 
@@ -116,7 +118,9 @@ def _check(options: flags.FlagValues) -> None:
         re.compile(options.last_layer)
     except re.error as error:
         raise UsageError(f"--last_layer is no regular expression: {error}.") from None
-    user_params(options)
+    for name in sorted(user_params(options).keys() & {"dtype", "loss_scale"}):
+        if options[name].present:
+            raise UsageError(f"both --{name} and --params set {name}. Give one of them.")
     hosts = options.worker_hosts
     for host in hosts:
         if not re.fullmatch(r".+:\d+", host):
