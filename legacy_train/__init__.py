@@ -6,6 +6,11 @@ __getattr__, __dir__, __all__ = _exports(
     __name__,
     {
         "estimator": ".estimator",
+        "data": ".data",
+        "flags": ".flags",
+        "gradients": ".gradients",
+        "loops": ".loops",
+        "measure": ".measure",
         "optimize_loss": ".optimize:",
         "OPTIMIZER_CLS_NAMES": ".optimize:",
         "OPTIMIZER_SUMMARIES": ".optimize:",
