@@ -21,7 +21,7 @@ PROGRAM = """
 import json, sys
 from legacy_train.cli.main import main
 runs = json.loads(sys.argv[1])
-print(json.dumps({name: main(["train", f"--md={name}", "--te=4", *flags.split()]) for name, flags in runs.items()}))
+print(json.dumps({name: main(["train", f"--md={name}", "--te=6", *flags.split()]) for name, flags in runs.items()}))
 """
 pytestmark = pytest.mark.xdist_group("train_precision")
 
