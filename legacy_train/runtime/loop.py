@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import pacing, signals
+from legacy_train.runtime import pacing, sessions, signals
 from legacy_train.runtime.errors import LOST_PEER
 from legacy_train.runtime.graph_walk import graph_element, op_of
 from legacy_train.runtime.hooked_step import HookedStep
@@ -141,6 +141,9 @@ class Loop:
         finally:
             with contextlib.suppress(tf.errors.OpError):
                 session.close()
+            last_reference = [session]
+            del session
+            sessions.release_aside(last_reference)
 
     def _replan(self) -> None:
         monitors = self._monitors

@@ -1,6 +1,9 @@
 """Opens a session whose variables are restored or initialised."""
 
+import contextlib
 import copy
+import threading
+from typing import Any
 
 import tensorflow.compat.v1 as tf
 
@@ -8,6 +11,7 @@ from legacy_train.runtime.tf_private import shared_resources
 
 _KEYS = tf.GraphKeys
 _LARGE_ELEMENTS = 2**24
+_releasing: list[threading.Thread] = []
 _READY_KEYS = (_KEYS.READY_OP, _KEYS.READY_FOR_LOCAL_INIT_OP)
 
 
@@ -27,8 +31,28 @@ def _fitted(config: tf.ConfigProto) -> tf.ConfigProto:
     return fitted
 
 
+def release_aside(closed: list[tf.Session]) -> None:
+    """Frees a closed session in another thread, while the caller builds its next graph. Empties the list."""
+    thread = threading.Thread(target=closed.clear, name="legacy-train-release")
+    with contextlib.suppress(RuntimeError):  # no thread can start while Python exits
+        thread.start()
+        _releasing.append(thread)
+
+
+def _await_releases() -> None:
+    """Two sessions' variables must not be in memory at once."""
+    with contextlib.suppress(IndexError):
+        while True:
+            _releasing.pop().join()
+
+
 def brings_saver(scaffold: tf.train.Scaffold) -> bool:
     return scaffold.saver is not None or bool(tf.get_collection(_KEYS.SAVERS))
+
+
+def _does_something(op: Any) -> bool:
+    """Running even an empty group compiles a graph."""
+    return getattr(op, "type", None) != "NoOp" or any(map(_does_something, op.control_inputs))
 
 
 class SessionOpener:
@@ -48,6 +72,7 @@ class SessionOpener:
 
     def open(self, checkpoint: str | None) -> tf.Session:
         manager, scaffold = self._finalised(), self.scaffold
+        _await_releases()
         return manager.prepare_session(
             self._master,
             init_op=scaffold.init_op,
@@ -71,7 +96,7 @@ class SessionOpener:
             else:
                 self._finalise_without_checks()
             self._manager = tf.train.SessionManager(
-                local_init_op=scaffold.local_init_op,
+                local_init_op=scaffold.local_init_op if is_checked or _does_something(scaffold.local_init_op) else None,
                 local_init_feed_dict=scaffold.local_init_feed_dict,
                 ready_op=scaffold.ready_op if is_checked else None,
                 ready_for_local_init_op=scaffold.ready_for_local_init_op if is_checked else None,
