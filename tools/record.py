@@ -2,7 +2,7 @@
 
     python tools/record.py --python OLD_PYTHON tf1_optimize_loss [tf1_...]
 
-Programs named tf1_* need TensorFlow 1.15, and those named tf2_* need 2.15. Both need pandas.
+Programs named tf1_* need TensorFlow 1.15, and those named tf2_* need 2.15. Both need pandas, and 1.15 SciPy.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""`legacy-train run` behaves as `python` does. Only the last test imports TensorFlow."""
+"""`legacy-train run` behaves as `python` does. Only the last tests import TensorFlow."""
 
 import os
 import signal
@@ -122,3 +122,15 @@ if __name__ == "__main__":
     finished = legacy_train("run", "main.py", cwd=tmp_path)
     assert finished.returncode == 0, finished.stderr
     assert "Ran 1 test" in finished.stderr
+
+
+def test_an_object_older_than_tensorflow_is_finalised_at_exit(tmp_path):
+    (tmp_path / "main.py").write_text(
+        "import os\n"
+        "class Last:\n"
+        "    def __del__(self, write=os.write): write(1, b'finalised')\n"
+        "last = Last(); last.cycle = last\n"
+        "import tensorflow\n"
+        "del last\n"
+    )
+    assert subprocess.run([*COMMAND, "run", "main.py"], cwd=tmp_path, capture_output=True).stdout == b"finalised"

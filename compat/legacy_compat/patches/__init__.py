@@ -22,6 +22,9 @@ _OF_TENSORFLOW = {
     "keras_methods": (1,),
     "keras_rnn_names": (1,),
     "restore_rnn_names": (1, 2),
+    "strategy_methods": (1,),
+    "op_creation_speed": (1, 2),
+    "collector_speed": (1, 2),  # last, when all is imported
 }
 
 
