@@ -129,7 +129,7 @@ class Training:
 
     @property
     def writes_checkpoints(self) -> bool:
-        return self._hooks.checkpointer is not None and self._config.is_chief
+        return bool(self._hooks.checkpointer or self._hooks.own_saver) and self._config.is_chief
 
     def run(self) -> None:
         config = self._config
@@ -144,12 +144,14 @@ class Training:
             remote=bool(config.master),
             recovers=not self._is_synchronous,
         )
-        loop, checkpointer = self.loop, self._hooks.checkpointer
+        # A save can be an all-reduce, which the other tasks join only for our own checkpointer.
+        own_saver = self._hooks.own_saver if config.is_chief and not self._is_synchronous else None
+        loop, saver = self.loop, self._hooks.checkpointer or own_saver
         is_free = self._is_free_worker and self._state
         with roles.ending_with_chief(loop, is_free) if is_free else contextlib.nullcontext():
             loop.start()
-            if checkpointer:
-                self._guard.save = lambda: checkpointer.save_now(loop.session) if loop.session else None
+            if saver:
+                self._guard.save = lambda: saver.save_now(loop.session) if loop.session else None
             with self._guard.urgency(False):
                 loop.run()
                 loop.finish()

@@ -13,6 +13,7 @@ from legacy_train.runtime import checkpoints, finite, health, reporting, signals
 from legacy_train.runtime.input_position import InputPosition
 from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import StopAfter
+from legacy_train.runtime.own_saver import OwnSaver
 from legacy_train.runtime.saving import Checkpointer
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class TrainingHooks:
             *([reporting.LossLog(config.log_step_count_steps)] if config.log_step_count_steps else []),
             *spec.training_hooks,
         ]
+        self.own_saver: OwnSaver | None = None
         self.checkpointer = self._add_checkpointer(listeners if config.is_chief else (), guard)
         if self.checkpointer:
             self.checkpointer.companions += [position.save for position in positions]
@@ -88,8 +90,8 @@ class TrainingHooks:
                 **shared,
             )
             return ours
-        if own is not None:  # a subclass saves in its own way
-            own._listeners = [*own._listeners, *(one for one in listeners if one not in own._listeners)]
+        if own is not None:
+            self.own_saver = OwnSaver(own, listeners, self.check)
             return None
         if not (config.save_checkpoints_steps or config.save_checkpoints_secs):
             if listeners:

@@ -47,6 +47,10 @@ class FiniteCheck:
     def spoilt(self, session: tf.Session) -> list[str]:
         return [self._variables[index].op.name for index in self._spoilt(session) if index not in self._exempt]
 
+    def require(self, session: tf.Session, step: int) -> None:
+        if spoilt := self.spoilt(session):
+            raise divergence("NaN or infinite variables", step, spoilt)
+
     def _spoilt(self, session: tf.Session) -> list[int]:
         found = []
         for index, probed in enumerate(session.run(self._probes) if self._probes else ()):

@@ -110,9 +110,7 @@ class Checkpointer(Monitor):
         path = f"{self._prefix}-{step}"
         is_unchanged = self.current == path and self.progress.runs == self._saved_runs
         if not is_unchanged:
-            spoilt = self._check.spoilt(session)
-            if spoilt:
-                raise finite.divergence("NaN or infinite variables", step, spoilt)
+            self._check.require(session, step)
             self._write(session, step, path)
         self.current, self._saved_step, self._saved_runs = path, step, self.progress.runs
 

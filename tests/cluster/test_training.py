@@ -7,6 +7,7 @@ import signal
 import pytest
 import tensorflow.compat.v1 as tf
 
+from legacy_train.launch.local import free_ports
 from tests import processes, toy
 
 JOB = processes.PROGRAMS / "embeddings.py"
@@ -86,8 +87,9 @@ def test_synchronous_cluster_survives_a_signal_and_a_crash(tmp_path):
     assert "Restarting all tasks (1 of 3)" in done.stderr and facts(done.stdout, "accuracy")[0]["accuracy"] > 0.9
 
 
-def test_signal_saves_the_step_and_runs_the_users_handler(tmp_path):
-    job = processes.start(tmp_path / "log", "run", JOB, tmp_path / "m", "pause", "own_handler")
+@pytest.mark.parametrize("saver", ["default_saver", "own_saver"])
+def test_signal_saves_the_step_and_runs_the_users_handler(tmp_path, saver):
+    job = processes.start(tmp_path / "log", "run", JOB, tmp_path / "m", "pause", "own_handler", saver)
     try:
         processes.wait_for_text(tmp_path / "log", "paused", job)
         job.terminate()
@@ -97,6 +99,35 @@ def test_signal_saves_the_step_and_runs_the_users_handler(tmp_path):
     output = (tmp_path / "log").read_text()
     assert tf.train.load_variable(str(tmp_path / "m"), "global_step") == facts(output, "paused")[-1]["paused"]
     assert facts(output, "handled") == [{"handled": signal.SIGTERM}]
+
+
+def run_tasks(folder, tasks):
+    """Starts each (arguments, variables) by hand, as a scheduler would, and returns their outputs."""
+    logs = [folder / f"log{index}" for index in range(len(tasks))]
+    started = [processes.start(log, *arguments, **variables) for log, (arguments, variables) in zip(logs, tasks)]
+    try:
+        statuses = [task.wait(processes.PATIENCE) for task in started]
+    finally:
+        for task in started:
+            task.kill()
+    outputs = [log.read_text() for log in logs]
+    assert not any(statuses), [output[-2000:] for output in outputs]
+    return outputs
+
+
+def test_master_trains_and_evaluates(tmp_path):
+    cluster = {role: [f"localhost:{port}"] for role, port in zip(["master", "ps"], free_ports(2))}
+    configs = [json.dumps({"cluster": cluster, "task": {"type": role, "index": 0}}) for role in cluster]
+    output, _ = run_tasks(tmp_path, [(["run", JOB, tmp_path / "m"], {"TF_CONFIG": config}) for config in configs])
+    assert "job:ps" in facts(output, "devices")[0]["devices"]["table"]
+    assert toy.scalars(tmp_path / "m" / "eval", "accuracy")[-1] == (120, facts(output, "accuracy")[0]["accuracy"])
+
+
+def test_worker_hosts_make_a_cluster(tmp_path):
+    hosts = ",".join(f"localhost:{port}" for port in free_ports(2))
+    flags = ["train", "--model_dir", tmp_path / "m", "--train_epochs=1", "--worker_hosts", hosts]
+    run_tasks(tmp_path, [([*flags, "--task_index", index], {}) for index in range(2)])
+    assert [step for step, _ in toy.scalars(tmp_path / "m" / "eval", "accuracy")] == [45]
 
 
 def test_train_command_in_a_cluster(tmp_path):

@@ -53,6 +53,10 @@ class Events(tf.train.SessionRunHook):
             os.kill(os.getpid(), signal.SIGKILL)
 
 
+class OwnSaver(tf.train.CheckpointSaverHook):
+    pass
+
+
 def model_fn(features, labels, mode, config):
     table = tf.get_variable("table", [20000, 8], initializer=tf.constant_initializer(0.01))
     hidden = tf.reduce_sum(tf.nn.embedding_lookup(table, features * 400), 1)
@@ -85,7 +89,9 @@ interval = {"save_checkpoints_secs": 1} if "timed" in OPTIONS else {"save_checkp
 estimator = tf.estimator.Estimator(model_fn, MODEL_DIR, tf.estimator.RunConfig(train_distribute=strategy, **interval))
 tf.estimator.train_and_evaluate(
     estimator,
-    tf.estimator.TrainSpec(train_input, STEPS),
+    tf.estimator.TrainSpec(
+        train_input, STEPS, [OwnSaver(MODEL_DIR, save_steps=1000)] if "own_saver" in OPTIONS else []
+    ),
     tf.estimator.EvalSpec(lambda: (tf.constant(SENTENCES), tf.constant(LABELS)), steps=1, start_delay_secs=0),
 )
 if estimator.config.is_chief:

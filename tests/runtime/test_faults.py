@@ -114,6 +114,29 @@ def test_nan_variable_is_named_and_never_saved(tmp_path, size):
     assert toy.step_of(model) == 2
 
 
+class SubclassedSaverHook(tf.train.CheckpointSaverHook):
+    def _get_saver(self):
+        return tf.get_collection(tf.GraphKeys.SAVERS)[0]
+
+
+def test_subclassed_saver_hook_is_locked_and_never_saves_nan(tmp_path):
+    def spoiling(features, labels, mode):
+        step = tf.train.get_global_step().assign_add(1)
+        spoil = tf.get_variable("victim", initializer=0.0).assign_add(tf.where(step >= 3, np.nan, 1.0))
+        return estimator.EstimatorSpec(mode, loss=tf.constant(1.0), train_op=tf.group(spoil))
+
+    class Intruder(tf.train.SessionRunHook):
+        def end(self, session):
+            with pytest.raises(RuntimeError, match="Another trainer"):
+                toy.model(tmp_path, spoiling).train(toy.one_epoch)
+
+    hook = SubclassedSaverHook(str(tmp_path), save_steps=100)
+    model = toy.model(tmp_path, spoiling).train(toy.endless, [hook, Intruder()], steps=2)
+    with pytest.raises(estimator.NanLossDuringTrainingError, match="step 4. Not finite: victim. "):
+        model.train(toy.endless, [hook], steps=2)
+    assert toy.step_of(model) == 2
+
+
 def test_nan_loss_names_its_step(tmp_path):
     model = toy.model(tmp_path, save_checkpoints_steps=1)
     with pytest.raises(estimator.NanLossDuringTrainingError, match="NaN loss during training at step 5.*weights"):

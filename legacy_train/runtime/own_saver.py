@@ -1,0 +1,31 @@
+"""Extends the guards of our checkpoints to a subclass of `CheckpointSaverHook`, which saves in its own way."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train.runtime import finite
+
+
+class OwnSaver(tf.train.CheckpointSaverListener):
+    """Joins the hook's listeners, along with `listeners`, to stop it from saving NaN."""
+
+    def __init__(self, hook: Any, listeners: Sequence[Any], check: finite.FiniteCheck) -> None:
+        self._hook, self._check = hook, check
+        # A hook may serve several calls, and an earlier call's check belongs to another graph.
+        kept = [listener for listener in hook._listeners if not isinstance(listener, OwnSaver)]
+        hook._listeners = [self, *kept, *(listener for listener in listeners if listener not in kept)]
+
+    def before_save(self, session: tf.Session, global_step_value: int) -> None:
+        self._check.require(session, global_step_value)
+
+    def save_now(self, session: tf.Session) -> None:
+        """Saves without the other listeners, which may take longer than a job that is being stopped has left."""
+        hook = self._hook
+        listeners, hook._listeners = hook._listeners, [self]
+        try:
+            with session.graph.as_default():
+                hook._save(session, int(session.run(tf.train.get_global_step())))
+        finally:
+            hook._listeners = listeners
