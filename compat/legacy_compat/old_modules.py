@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+from importlib.machinery import PathFinder
 from types import ModuleType
 from typing import Any
 
@@ -101,7 +102,9 @@ def extend(module: ModuleType, old_name: str, table: Table) -> None:
     listed = table.children[old_name]
 
     def module_getattr(name: str) -> Any:
-        found = look_up(table, old_name, name)
+        # A source must not hide a submodule that has yet to be imported.
+        hides = name not in listed and "__path__" in namespace and PathFinder.find_spec(name, namespace["__path__"])
+        found = ABSENT if hides else look_up(table, old_name, name)
         if found is not ABSENT:
             setattr(module, name, found)
             return found
@@ -122,3 +125,5 @@ def extend(module: ModuleType, old_name: str, table: Table) -> None:
     # Tools that walk `dir(tensorflow.python...)` must not load what is listed, so only public modules show it.
     if not old_name.startswith("tensorflow.python"):
         namespace["__dir__"] = lambda: sorted({*own_dir(), *listed})
+        starred = getattr(module, "__all__", None) or [name for name in namespace if not name.startswith("_")]
+        module.__all__ = sorted({*starred, *listed})  # type: ignore[attr-defined]

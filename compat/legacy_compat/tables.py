@@ -13,6 +13,8 @@ class Unsupported:
     reason: str
 
 
+NO_TPU = Unsupported("It needs TPU hardware. Run the program with use_tpu=False.")
+
 # "module" or "module:attribute.path". A key that ends in ".*" may have several, which are tried in order.
 Target = str | tuple[str, ...] | Unsupported
 Names = dict[str, Target]

@@ -1,9 +1,10 @@
 """The parts of `tf.contrib.tpu` that mean something without a TPU."""
 
 import contextlib
+import enum
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 from tensorflow.python.tpu import tpu_function, tpu_optimizer
@@ -33,6 +34,23 @@ class AsyncCheckpointSaverHook(tf.train.CheckpointSaverHook):
 def export_estimator_savedmodel(estimator: Any, *args: Any, **kwargs: Any) -> bytes:
     """Exports the CPU graph. The original added one for the TPU."""
     return estimator.export_saved_model(*args, **kwargs)
+
+
+class ExportSavedModelApiVersion(enum.Enum):
+    """Who adds the TPU's graph to an export. Without a TPU the two give the same."""
+
+    V1 = 1
+    V2 = 2
+
+
+class BatchConfig(NamedTuple):
+    """How a TPU server would batch its requests."""
+
+    num_batch_threads: int
+    max_batch_size: int
+    batch_timeout_micros: int
+    allowed_batch_sizes: Any
+    max_enqueued_batches: int = 10
 
 
 class ErrorRendezvous:

@@ -1,6 +1,6 @@
 """tf.contrib.estimator, tpu, predictor, feature_column and factorization."""
 
-from legacy_compat.tables import Names, Unsupported, members, modules
+from legacy_compat.tables import NO_TPU, Names, Unsupported, members, modules
 
 _OURS = "legacy_compat.contrib"
 _ENGINE = "legacy_train.estimator"
@@ -10,9 +10,8 @@ _ESTIMATOR_FILES = """dnn dnn_with_layer_annotations early_stopping export expor
 _TPU = "tensorflow.contrib.tpu"
 _TPU_FILES = f"{_TPU}.python.tpu"
 _KEPT_TPU = "tensorflow.python.tpu"
-_KEPT_TPU_FILES = """bfloat16 datasets device_assignment tensor_tracer topology tpu_feed tpu_function tpu_sharding
-    tpu_system_metadata training_loop"""
-_NO_TPU = Unsupported("It needs TPU hardware. Run the program with use_tpu=False.")
+_KEPT_TPU_FILES = """bfloat16 datasets device_assignment feature_column functional tensor_tracer topology tpu_feed
+    tpu_function tpu_sharding tpu_system_metadata training_loop"""
 _COLUMNS = "tensorflow.contrib.feature_column"
 _FACTORIZATION = "tensorflow.contrib.factorization"
 _CLUSTERING = "tensorflow.python.ops.clustering_ops"
@@ -72,19 +71,21 @@ NAMES_TF1: Names = {
     f"{_TPU}.Topology": f"{_KEPT_TPU}.topology:Topology",
     **members(
         _TPU,
-        _NO_TPU,
+        NO_TPU,
         """InfeedQueue TPUDistributionStrategy batch_parallel infeed_dequeue infeed_dequeue_tuple infeed_enqueue
         infeed_enqueue_tuple initialize_system keras_to_tpu_model outfeed_dequeue outfeed_dequeue_tuple outfeed_enqueue
         outfeed_enqueue_tuple replicate rewrite shard shutdown_system""",
     ),
     **{f"{_TPU_FILES}.{name}": f"{_KEPT_TPU}.{name}" for name in _KEPT_TPU_FILES.split()},
     **modules(_TPU_FILES, "tpu", _TPU, f"{_KEPT_TPU}.tpu", f"{_KEPT_TPU}.tpu_replication"),
-    **modules(_TPU_FILES, "tpu_config tpu_estimator tpu_optimizer async_checkpoint", _TPU),
+    **modules(_TPU_FILES, "tpu_config tpu_optimizer async_checkpoint", _TPU),
+    **modules(_TPU_FILES, "tpu_estimator", _TPU, "tensorflow.python.estimator.tpu.tpu_estimator"),
+    **{f"{_TPU_FILES}.{name}.*": NO_TPU for name in ("keras_support", "tpu_embedding", "tpu_embedding_gradient")},
     **modules(_TPU_FILES, "error_handling", f"{_OURS}.tpu"),
     **modules(_TPU_FILES, "util", f"{_ENGINE}.tpu.config", "legacy_compat.estimator.util"),
     f"{_TPU_FILES}.tpu_context.TPUContext": f"{_ENGINE}.tpu.estimator:TPUContext",
-    f"{_TPU_FILES}.tpu_context._get_tpu_context": _NO_TPU,
-    f"{_TPU_FILES}.session_support.*": _NO_TPU,
+    f"{_TPU_FILES}.tpu_context._get_tpu_context": NO_TPU,
+    f"{_TPU_FILES}.session_support.*": NO_TPU,
     **modules(f"{_TPU}.python.ops", "tpu_ops", _TPU, f"{_KEPT_TPU}.ops.tpu_ops"),
     f"{_TPU}.proto.compilation_result_pb2": "tensorflow.core.protobuf.tpu.compilation_result_pb2",
     # Predictors

@@ -8,6 +8,7 @@ _OURS = "legacy_compat.contrib.learn"
 _LAYERS = "tensorflow.contrib.layers"
 _COLUMNS = "legacy_compat.contrib.layers.feature_columns"
 _INPUTS = "legacy_train.estimator.inputs"
+_HOOK_FILES = ("basic_session_run_hooks", "monitored_session", "session_run_hook")
 _SERVING = "build_default_serving_input_fn build_parsing_serving_input_fn make_export_strategy"
 
 _COLUMN_NAMES: Names = {
@@ -110,6 +111,8 @@ NAMES_TF1: Names = {
     f"{_FILES}.*": _LEARN,
     f"{_FILES}.estimators.*": _LEARN,
     **modules(_FILES, "evaluable experiment export_strategy metric_spec trainable", _LEARN),
+    **{f"{_FILES}.{name}": f"tensorflow.python.training.{name}" for name in _HOOK_FILES},
+    **modules(f"{_FILES}.learn_io", "graph_io numpy_io pandas_io", _LEARN, _INPUTS),
     **modules(
         f"{_FILES}.estimators",
         "constants dnn dnn_linear_combined estimator head linear model_fn prediction_key run_config",

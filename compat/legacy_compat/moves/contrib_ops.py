@@ -1,4 +1,4 @@
-"""The smaller namespaces of tf.contrib, and those whose kernels are gone."""
+"""The smaller namespaces of tf.contrib."""
 
 from legacy_compat.tables import Names, Unsupported, members, modules
 
@@ -6,6 +6,7 @@ _V1 = "tensorflow.compat.v1"
 _PY = "tensorflow.python"
 _OURS = "legacy_compat.contrib"
 _C = "tensorflow.contrib"
+_AUDIO = "audio_spectrogram decode_wav encode_wav mfcc"
 
 _DATA: Names = {
     **members(
@@ -50,6 +51,7 @@ _DATA: Names = {
     **modules(f"{_C}.lookup", "lookup_ops", f"{_C}.lookup"),
     **members(f"{_C}.staging", f"{_PY}.ops.data_flow_ops", "StagingArea"),
     **members(f"{_C}.proto", f"{_V1}:io", "decode_proto encode_proto"),
+    **modules(f"{_C}.proto.python.ops", "decode_proto_op encode_proto_op", f"{_C}.proto"),
 }
 
 _MATH: Names = {
@@ -63,6 +65,7 @@ _MATH: Names = {
     **members(f"{_C}.nn", f"{_PY}.ops.nn_ops", "conv1d_transpose nth_element"),
     **modules(f"{_C}.nn.python.ops", "alpha_dropout cross_entropy sampling_ops scaled_softplus", f"{_C}.nn"),
     **members(f"{_C}.sparsemax", f"{_OURS}.nn", "sparsemax sparsemax_loss"),
+    **modules(f"{_C}.sparsemax.python.ops", "sparsemax sparsemax_loss", f"{_C}.sparsemax"),
     **members(
         f"{_C}.signal",
         f"{_V1}:signal",
@@ -151,6 +154,8 @@ _EAGER: Names = {
     **members(f"{_C}.eager", f"{_PY}.ops.resource_variable_ops", "Variable=ResourceVariable"),
     **members(f"{_C}.eager", f"{_PY}.ops.variable_scope", "EagerVariableStore"),
     **members(f"{_C}.eager", f"{_PY}.trackable.autotrackable", "Checkpointable=AutoTrackable"),
+    f"{_C}.eager.metrics": f"{_OURS}.eager_metrics",
+    **modules(f"{_C}.eager.python", "metrics metrics_impl", f"{_OURS}.eager_metrics"),
     **modules(f"{_C}.eager.python", "datasets network saver tfe", f"{_C}.eager"),
 }
 
@@ -180,7 +185,17 @@ _TOOLS: Names = {
         "write_op_log _get_logged_ops _merge_default_with_oplog=merge_default_with_oplog",
     ),
     f"{_C}.compiler.jit": f"{_PY}.compiler.xla.jit",
-    f"{_C}.compiler.xla": f"{_PY}.compiler.xla.xla",
+    **modules(f"{_C}.compiler", "xla", f"{_PY}.compiler.xla.xla"),
+    **members(f"{_C}.compiler.xla", f"{_OURS}.xla", "estimator_model_fn"),
+    **members(f"{_C}.tfprof", f"{_PY}.profiler.profile_context", "ProfileContext"),
+    **modules(f"{_C}.all_reduce.python", "all_reduce", f"{_PY}.distribute.v1.all_reduce"),
+    f"{_C}.all_reduce.*": f"{_PY}.distribute.v1.all_reduce",
+    # Until 1.12 these lived here.
+    f"{_C}.nccl.*": f"{_PY}.ops.nccl_ops",
+    **modules(f"{_C}.nccl.python.ops", "nccl_ops", f"{_PY}.ops.nccl_ops"),
+    f"{_C}.nccl.ops.gen_nccl_ops": f"{_PY}.ops.gen_nccl_ops",
+    **members(f"{_C}.framework.python.ops.audio_ops", f"{_PY}.ops.gen_audio_ops", _AUDIO),
+    **members(f"{_C}.util.loader", _V1, "load_op_library"),
     **members(f"{_C}.util", _V1, "constant_value=get_static_value make_ndarray make_tensor_proto"),
     **members(f"{_C}.util", f"{_PY}.framework.meta_graph", "ops_used_by_graph_def stripped_op_list_for_graph"),
     **members(f"{_C}.checkpoint", f"{_PY}.trackable.data_structures", "List Mapping NoDependency"),
@@ -194,7 +209,10 @@ _TOOLS: Names = {
         "legacy_compat.restored.keras_extras",
         "load_keras_model=load_from_saved_model save_keras_model=export_saved_model",
     ),
+    **modules(f"{_C}.saved_model.python.saved_model", "keras_saved_model", f"{_C}.saved_model"),
+    f"{_C}.saved_model.python.saved_model.reader": f"{_PY}.tools.saved_model_utils",
     **members(f"{_C}.batching", _V1, "batch_function=nondifferentiable_batch_function"),
+    f"{_C}.batching.python.ops.batch_ops": f"{_PY}.ops.batch_ops",
     **members(
         f"{_C}.autograph", f"{_PY}.autograph.impl.api", "convert do_not_convert to_code=to_code_v1 to_graph=to_graph_v1"
     ),
@@ -204,26 +222,39 @@ _TOOLS: Names = {
     f"{_C}.lite": f"{_V1}:lite",
 }
 
-_TREES = "Its kernels were removed. TensorFlow Decision Forests and YDF train the same kinds of model."
-_NO_KERNELS = {
-    "bigtable": "Its kernels moved to tensorflow-io.",
-    "boosted_trees": _TREES,
-    "cloud": "Its kernels moved to tensorflow-io.",
-    "ffmpeg": "Its kernels were removed. For WAV files use tf.audio.decode_wav.",
-    "memory_stats": "Its kernels were removed. Use tf.config.experimental.get_memory_info.",
-    "rpc": "Its kernels were removed. Call the service from tf.py_func.",
-    "tensor_forest": _TREES,
+_GRAPH_EDITOR: Names = {
+    **members(
+        f"{_C}.graph_editor",
+        f"{_OURS}.graph_editor.selection",
+        """SubGraphView filter_ops filter_ops_from_regex filter_ts filter_ts_from_regex get_consuming_ops
+        get_generating_ops get_name_scope_ops get_tensors make_list_of_op make_list_of_t make_view make_view_from_scope
+        select_ops select_ts sgv=make_view sgv_scope=make_view_from_scope""",
+    ),
+    **members(
+        f"{_C}.graph_editor",
+        f"{_OURS}.graph_editor.walks",
+        "ControlOutputs get_backward_walk_ops get_forward_walk_ops get_walks_intersection_ops get_walks_union_ops",
+    ),
+    **members(
+        f"{_C}.graph_editor",
+        f"{_OURS}.graph_editor.editing",
+        """TransformerInfo add_control_inputs copy copy_with_input_replacements graph_replace remove_control_inputs
+        reroute_ts swap_ts""",
+    ),
+    **modules(f"{_C}.graph_editor", "edit reroute select subgraph transform util", f"{_C}.graph_editor"),
+    f"{_C}.graph_editor.*": Unsupported("It has not been brought back. Rewire with reroute_ts or graph_replace."),
 }
 
 NAMES_TF1: Names = {
+    **_GRAPH_EDITOR,
     **_DATA,
     **_MATH,
     **_DISTRIBUTIONS,
     **_EAGER,
     **_TOOLS,
-    **{f"{_C}.{name}.*": Unsupported(reason) for name, reason in _NO_KERNELS.items()},
 }
 
 DIFFERENCES = {
+    f"{_C}.graph_editor.SubGraphView": "It has `ops`, `graph`, `inputs` and `outputs`, and cannot be remapped.",
     f"{_C}.eager.defun": "It is tf.function, so it may make variables only on its first call.",
 }

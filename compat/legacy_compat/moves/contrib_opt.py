@@ -114,7 +114,10 @@ NAMES_TF1: Names = {
     ),
     **modules(f"{_RESOLVERS}.python", "training", _RESOLVERS),
     **modules(
-        f"{_RESOLVERS}.python.training", "cluster_resolver gce_cluster_resolver tpu_cluster_resolver", _RESOLVERS
+        f"{_RESOLVERS}.python.training",
+        """cluster_resolver gce_cluster_resolver kubernetes_cluster_resolver slurm_cluster_resolver
+        tfconfig_cluster_resolver tpu_cluster_resolver""",
+        _RESOLVERS,
     ),
 }
 

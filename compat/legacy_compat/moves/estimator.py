@@ -1,6 +1,6 @@
 """tf.estimator, served by the engine, and the private paths to it that libraries import."""
 
-from legacy_compat.tables import Names, members, modules
+from legacy_compat.tables import NO_TPU, Names, members, modules
 
 _V1 = "legacy_train.estimator"
 _V2 = f"{_V1}.v2"
@@ -8,6 +8,7 @@ _HEADS = f"{_V1}.heads"
 _CANNED = f"{_V1}.canned"
 _OURS = "legacy_compat.estimator"
 _UTIL = f"{_OURS}.util"
+_INTERNALS = f"{_OURS}.internals"
 _KINDS = ("Classifier", "Regressor", "Estimator")
 _MODELS = {"baseline": "Baseline", "linear": "Linear", "dnn": "DNN", "dnn_linear_combined": "DNNLinearCombined"}
 
@@ -28,6 +29,11 @@ def _canned(canned: str) -> Names:
         **modules(canned, "boosted_trees", f"{_CANNED}.boosted_trees"),
         **modules(canned, "rnn", f"{_CANNED}.rnn"),
         **modules(canned, "parsing_utils", f"{_CANNED}.example_specs"),
+        **members(
+            f"{canned}.parsing_utils",
+            f"{_CANNED}.example_specs",
+            " ".join(f"{kind}_parse_example_spec_v2={kind}_parse_example_spec" for kind in ("classifier", "regressor")),
+        ),
         **modules(canned, "metric_keys prediction_keys", f"{_HEADS}.keys"),
         **members(
             f"{canned}.optimizers",
@@ -94,13 +100,13 @@ def _files(package: str, surface: str) -> Names:
     """The files of the original's source tree."""
     exports = (f"{_V1}.export", f"{_V1}.export.receivers", "tensorflow.python.saved_model.model_utils")
     return {
-        **modules(package, "estimator_lib", surface, f"{surface}.experimental"),
-        **modules(package, "estimator", _V1, _UTIL),
+        **modules(package, "estimator_lib", surface, f"{surface}.experimental", f"{_V1}.tpu", f"{_V1}.eval_history"),
+        **modules(package, "estimator", _V1, _UTIL, _INTERNALS),
         **members(f"{package}.estimator", f"{_V1}.estimator", "Estimator EstimatorV2=Estimator"),
         **modules(package, "model_fn mode_keys", f"{_V1}.spec", _UTIL),
         **members(f"{package}.model_fn", f"{_V1}.tpu.spec", "_TPUEstimatorSpec=TPUEstimatorSpec"),
         **members(f"{package}.model_fn", f"{_V1}.extenders", "call_logit_fn"),
-        **modules(package, "run_config", f"{_V1}.run_config", _UTIL),
+        **modules(package, "run_config", f"{_V1}.run_config", _UTIL, _INTERNALS),
         **modules(package, "training", _V1),
         **modules(package, "util", _UTIL),
         **modules(package, "exporter", f"{_V1}.exporters"),
@@ -109,12 +115,18 @@ def _files(package: str, surface: str) -> Names:
         **modules(package, "early_stopping", f"{_V1}.early_stopping", f"{_V1}.eval_history"),
         **modules(package, "keras keras_lib", f"{_V1}.from_keras"),
         **modules(f"{package}.export", "export export_lib", *exports),
+        **{
+            f"{package}.export.{file}.{name}": f"legacy_compat.contrib.estimator.saved_models:{name}"
+            for file in ("export", "export_lib")
+            for name in ["build_supervised_input_receiver_fn_from_input_fn"]
+        },
         f"{package}.export.export_output": "tensorflow.python.saved_model.model_utils.export_output",
         **modules(f"{package}.inputs", "inputs numpy_io pandas_io", f"{_V1}.inputs"),
         **modules(f"{package}.hooks", "hooks", f"{_V1}.experimental"),
         **modules(f"{package}.hooks", "basic_session_run_hooks session_run_hook", _V1),
         **modules(f"{package}.tpu", "tpu_config", f"{_V1}.tpu.config"),
         **modules(f"{package}.tpu", "tpu_estimator", f"{_V1}.tpu", "legacy_compat.contrib.tpu"),
+        f"{package}.tpu.tpu_estimator.model_fn_inference_on_tpu": NO_TPU,
         **modules(f"{package}.tpu", "tpu_context", f"{_V1}.tpu.estimator"),
         **modules(f"{package}.tpu", "util", f"{_V1}.tpu.config", _UTIL),
         **modules(f"{package}.tpu", "error_handling", "legacy_compat.contrib.tpu"),
@@ -136,6 +148,12 @@ def _mode(surface: str) -> Names:
 
 
 NAMES: Names = {
+    **{
+        f"tensorflow.python.tpu.{file}.*": f"tensorflow.python.estimator.tpu.{file}"
+        for file in ("error_handling", "tpu_config", "tpu_context", "tpu_estimator", "util")
+    },
+    **members("tensorflow.python.tpu.async_checkpoint", "legacy_compat.contrib.tpu", "AsyncCheckpointSaverHook"),
+    **{f"tensorflow.python.tpu.{file}.*": NO_TPU for file in ("session_support", "tpu_embedding")},
     "tensorflow.compat.v1.estimator.*": _V1,
     "tensorflow.compat.v2.estimator.*": _V2,
     "tensorflow.compat.v1.keras.estimator.model_to_estimator": f"{_V1}:model_to_estimator",

@@ -14,6 +14,15 @@ _CELL_NAMES = """BasicLSTMCell BasicRNNCell DeviceWrapper DropoutWrapper GRUCell
     ResidualWrapper RNNCell"""
 _MULTI_GPU = Unsupported("Build and compile the model inside tf.distribute.MirroredStrategy().scope() instead.")
 _THEANO = Unsupported("It converted Theano's kernels, which tf.keras never used. Flip them with numpy.flip.")
+# A file of `layers` -> where its base classes are now.
+_BASE_LAYERS = {
+    "convolutional": "convolutional.base_conv convolutional.base_separable_conv",
+    "convolutional_recurrent": "rnn.base_conv_lstm",
+    "dense_attention": "attention.base_dense_attention",
+    "merge": "merging.base_merge",
+    "pooling": " ".join(f"pooling.base_{kind}pooling{rank}d" for kind in ("", "global_") for rank in (1, 2, 3)),
+}
+_OPTIMIZERS = "Adadelta Adagrad Adam Adamax Ftrl Nadam Optimizer RMSprop SGD"
 
 
 def _files(keras: str) -> Names:
@@ -52,14 +61,14 @@ def _files(keras: str) -> Names:
             for name in ("arrays", "distributed", "eager", "generator")
         },
         **modules(
-            f"{keras}.layers",
-            """advanced_activations convolutional_recurrent cudnn_recurrent dense_attention embeddings local noise
-            pooling wrappers""",
-            f"{_API}.layers",
+            f"{keras}.layers", "advanced_activations cudnn_recurrent embeddings local noise wrappers", f"{_API}.layers"
         ),
+        **{
+            f"{keras}.layers.{file}.*": (f"{_API}.layers", *(f"{_SRC}.layers.{base}" for base in bases.split()))
+            for file, bases in _BASE_LAYERS.items()
+        },
+        **members(f"{keras}.layers.convolutional_recurrent", f"{_OURS}.keras_extras", "ConvLSTM2DCell ConvRNN2D"),
         **modules(f"{keras}.layers", "core", f"{_API}.layers", f"{_SRC}.layers.core"),
-        **modules(f"{keras}.layers", "convolutional", f"{_API}.layers", f"{_SRC}.layers.convolutional.base_conv"),
-        **modules(f"{keras}.layers", "merge", f"{_API}.layers", f"{_SRC}.layers.merging.base_merge"),
         **modules(f"{keras}.layers", "normalization", _V1_LAYERS, f"{_SRC}.layers.normalization.batch_normalization"),
         **modules(f"{keras}.layers", "normalization_v2", f"{_SRC}.layers.normalization.batch_normalization"),
         **modules(f"{keras}.layers", "recurrent", _V1_LAYERS, f"{_RNN}.dropout_rnn_cell_mixin"),
@@ -87,6 +96,7 @@ def _files(keras: str) -> Names:
         **modules(f"{keras}.saving", "saved_model_experimental", f"{_OURS}.keras_extras"),
         **modules(f"{keras}.utils", "all_utils", f"{keras}.utils"),
         **modules(f"{keras}.utils", "generic_utils", f"{_SRC}.utils.generic_utils", f"{_API}.utils"),
+        **modules(f"{keras}.utils", "tf_utils", f"{_SRC}.utils.tf_utils", f"{_SRC}.utils.control_flow_util"),
         **modules(f"{keras}.utils", "io_utils", f"{_SRC}.utils.io_utils", f"{_OURS}.keras_extras"),
         **members(f"{keras}.utils.multi_gpu_utils", _MULTI_GPU, "multi_gpu_model"),
         **_lost_from_api(keras),
@@ -123,6 +133,14 @@ def _experimental(keras: str) -> Names:
     }
 
 
+def _feature_layers(module: str) -> Names:
+    return {
+        **members(module, f"{_SRC}.feature_column.dense_features", "DenseFeatures"),
+        **members(module, f"{_SRC}.feature_column.sequence_feature_column", "SequenceFeatures"),
+        **members(module, f"{_SRC}.feature_column.base_feature_layer", "_BaseFeaturesLayer"),
+    }
+
+
 NAMES: Names = {
     f"{_OLD}.*": (_API, _SRC),
     **_files(_OLD),
@@ -154,6 +172,11 @@ NAMES: Names = {
     ),
     "tensorflow.python.feature_column.dense_features": f"{_SRC}.feature_column.dense_features",
     "tensorflow.python.feature_column.dense_features_v2": f"{_SRC}.feature_column.dense_features_v2",
+    **{
+        name: target
+        for file in ("feature_column_lib", "feature_column_v2", "sequence_feature_column")
+        for name, target in _feature_layers(f"tensorflow.python.feature_column.{file}").items()
+    },
     # Releases 2.0 to 2.8 had these too, and `--tf 2` is how their projects run.
     **_experimental("tensorflow.compat.v1.keras"),
     **_experimental("tensorflow.compat.v2.keras"),
@@ -166,6 +189,8 @@ NAMES_TF1: Names = {
     "keras.*": (_API, _SRC),
     **_files("keras"),
     **members("keras", _API, "__version__"),
+    # In 1.15 both APIs had the same optimizers, which today's v2 calls legacy.
+    **members("tensorflow.compat.v2.keras.optimizers", "tensorflow.compat.v1:keras.optimizers", _OPTIMIZERS),
     **modules("keras", "objectives", "keras.losses"),
     **modules("keras.backend", "tensorflow_backend", "keras.backend"),
 }

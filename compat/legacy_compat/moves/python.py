@@ -18,6 +18,7 @@ _MOVED_MEMBERS = {
         "data.ops.from_tensors_op": "TensorDataset=_TensorDataset",
         "data.ops.map_op": "MapDataset=_MapDataset ParallelMapDataset=_ParallelMapDataset",
         "data.ops.padded_batch_op": "PaddedBatchDataset=_PaddedBatchDataset",
+        "data.ops.interleave_op": "InterleaveDataset=_InterleaveDataset",
         "data.ops.range_op": "RangeDataset=_RangeDataset",
         "data.ops.skip_op": "SkipDataset=_SkipDataset",
         "data.ops.take_op": "TakeDataset=_TakeDataset",
@@ -29,17 +30,25 @@ _MOVED_MEMBERS = {
         "distribute.parameter_server_strategy": "ParameterServerStrategy=ParameterServerStrategyV1"
     },
     "distribute.values": {
-        "distribute.distribute_utils": "is_distributed_variable regroup select_replica value_container",
+        "distribute.distribute_utils": "is_distributed_variable regroup select_replica update_regroup value_container",
+        "distribute.tpu_values": "TPUMirroredVariable TPUSyncOnReadVariable",
         "distribute.ps_values": "AggregatingVariable",
     },
     "eager.context": {"eager.context": "VirtualDeviceConfiguration=LogicalDeviceConfiguration"},
     "eager.function": {"eager.polymorphic_function.polymorphic_function": "Function"},
-    "eager.tape": {"eager.record": "stop_recording record_operation could_possibly_record"},
+    "eager.tape": {
+        "eager.record": "stop_recording record_operation could_possibly_record should_record=should_record_backprop"
+    },
+    "feature_column.feature_column_lib": {"feature_column.feature_column_v2_types": "FeatureColumn"},
     "feature_column.feature_column_v2": {"feature_column.feature_column_v2_types": "FeatureColumn"},
+    "framework.config": {
+        "framework.config": """get_virtual_device_configuration=get_logical_device_configuration
+            set_virtual_device_configuration=set_logical_device_configuration"""
+    },
     "framework.graph_util": {"framework.convert_to_constants": "convert_variables_to_constants"},
     "framework.graph_util_impl": {"framework.convert_to_constants": "convert_variables_to_constants"},
     "framework.ops": {
-        "framework.tensor": "Tensor enable_tensor_equality disable_tensor_equality",
+        "framework.tensor": "Tensor enable_tensor_equality disable_tensor_equality _eval_using_default_session",
         "framework.tensor_conversion": "convert_to_tensor_v2",
         "framework.tensor_conversion_registry": "register_tensor_conversion_function",
         "framework.stack": "default_session",
@@ -48,23 +57,33 @@ _MOVED_MEMBERS = {
             internal_convert_n_to_tensor_or_indexed_slices""",
     },
     "framework.tensor_util": {"ops.shape_util": "shape_tensor maybe_set_static_shape"},
-    "ops.array_ops": {"ops.array_ops_stack": "stack unstack"},
+    "ops.array_ops": {"ops.array_ops_stack": "stack unstack", "ops.tensor_getitem_override": "_slice_helper"},
     "ops.control_flow_ops": {
         "ops.cond": "cond cond_for_tf_v2",
         "ops.control_flow_assert": "Assert",
-        "ops.control_flow_case": "case case_v2",
+        "ops.control_flow_case": "case case_v2 _case_helper",
         "ops.control_flow_switch_case": "switch_case",
         "ops.while_loop": "while_loop while_loop_v2",
     },
     "ops.control_flow_v2_toggles": {
         "ops.control_flow_util_v2": "output_all_intermediates=set_output_all_intermediates"
     },
+    "ops.custom_gradient": {"ops.handle_data_util": "copy_handle_data"},
     "ops.gradients_util": {"eager.backprop_util": "IsTrainable"},
+    "ops.linalg.linear_operator_util": {
+        "ops.linalg_ops": """cholesky_solve_with_broadcast=cholesky_solve
+            matrix_triangular_solve_with_broadcast=matrix_triangular_solve"""
+    },
     "ops.math_ops": {"ops.special_math_ops": "bessel_i0e bessel_i1e", "ops.bincount_ops": "bincount_v1"},
     "ops.nn": {"ops.rnn": "dynamic_rnn static_rnn raw_rnn bidirectional_dynamic_rnn static_state_saving_rnn"},
-    "ops.nn_impl": {"ops.nn_impl_distribute": "compute_average_loss scale_regularization_loss"},
+    "ops.nn_impl": {
+        "ops.nn_impl": "l2_normalize_v2=l2_normalize",
+        "ops.nn_impl_distribute": "compute_average_loss scale_regularization_loss",
+    },
     "ops.random_ops": {"ops.random_crop_ops": "random_crop"},
     "ops.standard_ops": {"ops.array_ops_stack": "stack unstack", "ops.random_crop_ops": "random_crop"},
+    "ops.summary_op_util": {"distribute.summary_op_util": "skip_summary"},
+    "ops.summary_ops_v2": {"ops.summary_ops_v2": "ResourceSummaryWriter=_ResourceSummaryWriter"},
     "ops.variable_scope": {
         "ops.resource_variables_toggle": """enable_resource_variables resource_variables_enabled
             disable_resource_variables""",
@@ -82,6 +101,13 @@ _MOVED_MEMBERS = {
         "saved_model.path_helpers": """get_or_create_variables_dir get_variables_dir get_variables_path
             get_or_create_assets_dir get_assets_dir"""
     },
+    "tpu.tpu": {"tpu.tpu_replication": "TPUReplicateContext outside_compilation"},
+    "training.experimental.mixed_precision": {
+        "training.experimental.mixed_precision": """
+            enable_mixed_precision_graph_rewrite=enable_mixed_precision_graph_rewrite_v1
+            disable_mixed_precision_graph_rewrite=disable_mixed_precision_graph_rewrite_v1"""
+    },
+    "training.tracking.tracking": {"trackable.asset": "TrackableAsset=Asset"},
     "util.nest": {"util.nest": "is_sequence=is_nested"},
 }
 _MOVED_MODULES = {
@@ -101,6 +127,7 @@ _MOVED_MODULES = {
     "training.tracking.util": "checkpoint.checkpoint",
     "training.training_ops": "ops.gen_training_ops",
     "training.gen_training_ops": "ops.gen_training_ops",
+    "util.deprecation_wrapper": "util.module_wrapper",
 }
 _DATASET_STATS = Unsupported("tf.data no longer gathers these statistics. Use the TensorFlow Profiler.")
 _LITE_HINTS = Unsupported("The converter now fuses Keras's LSTM without hints. Use tf.keras.layers.LSTM.")
@@ -110,9 +137,7 @@ _TPU_EMBEDDING = Unsupported("It needs TPU hardware. Use tf.feature_column.embed
 def _lost_from_v1(tensorflow: str) -> Names:
     return {
         f"{tensorflow}.config.experimental_list_devices": f"{_OURS}:list_devices",
-        f"{tensorflow}.data.experimental.MapVectorizationOptions": Unsupported(
-            "That optimisation was removed. Batch before you map."
-        ),
+        **members(f"{tensorflow}.data.experimental", "legacy_compat.patches.data_options", "MapVectorizationOptions"),
         **members(
             f"{tensorflow}.data.experimental",
             _DATASET_STATS,
@@ -141,11 +166,20 @@ NAMES: Names = {
     **modules(f"{_PY}.training.tracking", "tracking", f"{_PY}.trackable.autotrackable", f"{_PY}.trackable.resource"),
     **members(f"{_PY}.ops.losses.loss_reduction", "tensorflow.compat.v2:keras.losses", "ReductionV2=Reduction"),
     f"{_PY}.eager.profiler": "legacy_compat.restored.eager_profiler",
-    **members(f"{_PY}.eager.context", _OURS, "list_devices"),
+    **members(f"{_PY}.eager.context", _OURS, "list_devices in_graph_mode in_eager_mode"),
     **members(f"{_PY}.eager.function", _OURS, "defun"),
     **members(f"{_PY}.framework.common_shapes", _OURS, "unknown_shape=unknown_output_shapes"),
     **members(f"{_PY}.framework.op_def_registry", _OURS, "get_registered_ops"),
-    **members(f"{_PY}.framework.ops", _OURS, "RegisterShape"),
+    **members(f"{_PY}.framework.ops", _OURS, "RegisterShape register_dense_tensor_like_type"),
+    **members(f"{_PY}.pywrap_tensorflow", _OURS, "TF_TryEvaluateConstant_wrapper=try_evaluate_constant"),
+    **modules(_PY, "pywrap_tensorflow", f"{_PY}.client.pywrap_tf_session", f"{_PY}.pywrap_tfe"),
+    **modules(_PY, "pywrap_tensorflow_internal", f"{_PY}.pywrap_tensorflow"),
+    **members(f"{_PY}.saved_model.nested_structure_coder", _OURS, "StructureCoder"),
+    f"{_PY}.autograph.core.naming": f"{_PY}.autograph.pyct.naming",
+    **members(f"{_PY}.autograph.pyct.compiler", f"{_PY}.autograph.pyct.loader", "ast_to_object=load_ast"),
+    **members(f"{_PY}.autograph.pyct.compiler", f"{_PY}.autograph.pyct.parser", "ast_to_source=unparse"),
+    f"{_PY}.profiler.profile_context": "legacy_compat.restored.profile_context",
+    **members("tensorflow.tools.graph_transforms", "legacy_compat.restored.graph_transforms", "TransformGraph"),
     **members(f"{_PY}.framework.tensor_shape", _OURS, "scalar=scalar_shape vector=vector_shape matrix=matrix_shape"),
     **{
         f"{module}.CheckpointInputPipelineHook": "legacy_compat.restored.input_checkpoint:CheckpointInputPipelineHook"
@@ -161,6 +195,9 @@ NAMES_TF1: Names = {
     **_lost_from_v1(_V1),
     "tensorflow.pywrap_tensorflow": f"{_PY}.pywrap_tensorflow",
     "tensorflow_core.*": "tensorflow",
+    # 1.15 built its API in this package, which so had all of it, and the modules that it came from.
+    f"{_PY}.*": (_V1, f"{_PY}.ops", f"{_PY}.framework", f"{_PY}.platform", f"{_PY}.client"),
+    "tensorflow.compat.v2.config.experimental_list_devices": f"{_OURS}:list_devices",
 }
 
 DIFFERENCES = {
@@ -169,5 +206,6 @@ DIFFERENCES = {
     ),
     "tensorflow.random.set_random_seed": "As for tf.set_random_seed.",
     "tensorflow.data.Dataset.shuffle": "Under `repeat`, the order for a given seed is not 1.15's.",
+    "tensorflow.data.experimental.MapVectorizationOptions": "That optimisation is gone: turning it on only warns.",
     f"{_PY}.framework.ops.RegisterShape": "As in 1.15, the function is never called: kernels infer their own shapes.",
 }

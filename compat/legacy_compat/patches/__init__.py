@@ -11,6 +11,7 @@ _ON_IMPORT = {
     **dict.fromkeys(("base64", "collections", "fractions", "threading", "time"), "stdlib_aliases"),
     "inspect": "getargspec",
     "numpy": "numpy_aliases",
+    "PIL.Image": "pillow_aliases",
     "random": "random_arguments",
     "unittest": "unittest_aliases",
     "yaml": "yaml_load",
@@ -18,11 +19,15 @@ _ON_IMPORT = {
 # Patches of TensorFlow and tf-keras -> the modes that get them.
 _OF_TENSORFLOW = {
     "built_with_cuda": (1, 2),
+    "data_options": (1,),
+    "gast_literals": (1,),
     "keras_layer_speed": (1, 2),
     "keras_methods": (1,),
     "keras_rnn_names": (1,),
+    "old_signatures": (1,),
+    "regularization_losses": (1,),
+    "renamed_members": (1,),
     "restore_rnn_names": (1, 2),
-    "strategy_methods": (1,),
     "op_creation_speed": (1, 2),
     "collector_speed": (1, 2),  # last, when all is imported
 }

@@ -9,6 +9,7 @@ _BUILTINS = {"bool": bool, "complex": complex, "float": float, "int": int, "long
 _RENAMED = """Inf=inf Infinity=inf infty=inf PINF=inf NaN=nan NAN=nan float_=float64 complex_=complex128 bool8=bool_
     string_=bytes_ unicode_=str_ longfloat=longdouble int0=intp uint0=uintp product=prod cumproduct=cumprod
     alltrue=all sometrue=any round_=round row_stack=vstack mat=asmatrix trapz=trapezoid"""
+_QUANTILES = ("percentile", "quantile", "nanpercentile", "nanquantile")
 
 
 def apply(np: Any) -> None:
@@ -27,6 +28,8 @@ def apply(np: Any) -> None:
     for name, value in restored.items():
         present.setdefault(name, value)
     _restore_fromstring(np)
+    for name in _QUANTILES:
+        present[name] = _with_interpolation(present[name])
     if not hasattr(np.ndarray, "tostring"):
         # A C type refuses setattr, so the method goes straight into its dictionary.
         gc.get_referents(np.ndarray.__dict__)[0]["tostring"] = np.ndarray.tobytes
@@ -43,3 +46,11 @@ def _restore_fromstring(np: Any) -> None:
         return np.frombuffer(string.encode() if isinstance(string, str) else string, dtype, count).copy()
 
     np.fromstring = fromstring
+
+
+def _with_interpolation(quantile: Any) -> Any:
+    @functools.wraps(quantile)
+    def with_either_keyword(*args: Any, interpolation: str | None = None, **kwargs: Any) -> Any:
+        return quantile(*args, **kwargs, **({} if interpolation is None else {"method": interpolation}))
+
+    return with_either_keyword

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow.compat.v1 as tf
-from tensorflow.python.framework import c_api_util, op_def_registry
+from tensorflow.python.client import pywrap_tf_session
+from tensorflow.python.framework import c_api_util, op_def_registry, ops, tensor_util
+from tensorflow.python.saved_model import nested_structure_coder
 
 
 def list_devices() -> list[str]:
@@ -54,3 +56,34 @@ def vector_shape(length: Any) -> tf.TensorShape:
 
 def matrix_shape(rows: Any, cols: Any) -> tf.TensorShape:
     return tf.TensorShape([rows, cols])
+
+
+def in_eager_mode() -> bool:
+    return tf.executing_eagerly()
+
+
+def in_graph_mode() -> bool:
+    return not tf.executing_eagerly()
+
+
+def register_dense_tensor_like_type(tensor_type: type) -> None:
+    """Makes `tf.is_tensor` and `is_dense_tensor_like` true of a class's instances."""
+    for name in "name", "dtype":
+        if not isinstance(getattr(tensor_type, name, None), property):
+            raise TypeError(f"A tensor-like class needs a property `{name}`, which {tensor_type.__name__} lacks.")
+    was_dense = ops.is_dense_tensor_like
+    ops.is_dense_tensor_like = lambda t: isinstance(t, tensor_type) or was_dense(t)
+    tensor_util.tf_type_classes += (tensor_type,)
+
+
+def try_evaluate_constant(c_graph: Any, output: Any) -> Any:
+    with c_graph.get() as graph:
+        return pywrap_tf_session.TF_TryEvaluateConstant_wrapper(graph, output)
+
+
+class StructureCoder:
+    """Turns nested structures of specs and plain values into protos, and back."""
+
+    can_encode = staticmethod(nested_structure_coder.can_encode)
+    decode_proto = staticmethod(nested_structure_coder.decode_proto)
+    encode_structure = staticmethod(nested_structure_coder.encode_structure)

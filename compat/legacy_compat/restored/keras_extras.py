@@ -9,6 +9,8 @@ import tensorflow.compat.v1 as tf
 from tensorflow.python.training import saver
 from tf_keras.src import backend, models
 from tf_keras.src.layers.rnn import lstm_v1
+from tf_keras.src.layers.rnn.base_conv_lstm import ConvLSTMCell
+from tf_keras.src.layers.rnn.base_conv_rnn import ConvRNN
 
 __all__ = ["HDF5Matrix", "PeepholeLSTMCell", "export_saved_model", "load_from_saved_model"]
 
@@ -115,3 +117,13 @@ def load_from_saved_model(saved_model_path: str, custom_objects: Any = None) -> 
         model = models.model_from_json(file.read(), custom_objects)
     model.load_weights(os.path.join(folder, _WEIGHTS)).expect_partial()
     return model
+
+
+class ConvLSTM2DCell(ConvLSTMCell):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(2, *args, **kwargs)
+
+
+class ConvRNN2D(ConvRNN):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(2, *args, **kwargs)

@@ -32,6 +32,17 @@ def test_numpy():
     assert np.asscalar(np.ones(1)) == 1
 
 
+def test_numpy_quantiles():
+    assert np.percentile([1, 2], 40, interpolation="higher") == np.quantile([1, 2], 0.4, method="higher") == 2
+    assert np.nanpercentile([1, 2, np.nan], 40) == pytest.approx(1.4)
+
+
+def test_pillow():
+    from PIL import Image
+
+    assert (Image.ANTIALIAS, Image.CUBIC, Image.LINEAR) == (Image.LANCZOS, Image.BICUBIC, Image.BILINEAR)
+
+
 def test_standard_library(tmp_path):
     import imp
     from distutils.version import LooseVersion

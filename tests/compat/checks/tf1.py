@@ -56,6 +56,30 @@ def test_what_cannot_run_imports_and_then_says_why():
             use(1)
 
 
+def test_gast_literals_leave_autograph_working(tf_graph):
+    import gast
+
+    assert isinstance(gast.parse("1").body[0].value, gast.Num)
+    assert not isinstance(gast.Str("1"), gast.Num)
+
+    def halved_if_large(x):
+        return x // 2 if x > 10 else x
+
+    with tf.Session() as session:
+        assert session.run(tf.autograph.to_graph(halved_if_large)(tf.constant(30))) == 15
+
+
+def test_a_removed_data_optimisation_warns():
+    with pytest.warns(UserWarning, match="map_vectorization"):
+        tf.data.Options().experimental_optimization.map_vectorization.enabled = True
+
+
+def test_the_convolutional_cell_has_its_old_name(tf_graph):
+    from tensorflow.python.keras.layers.convolutional_recurrent import ConvLSTM2DCell, ConvRNN2D
+
+    assert ConvRNN2D(ConvLSTM2DCell(5, (2, 2)))(tf.zeros([1, 2, 4, 4, 3])).shape == (1, 3, 3, 5)
+
+
 def test_the_coverage_page_is_current():
     assert coverage_page.PAGE.read_text() == coverage_page.page(), "Run: legacy-train run tools/coverage_page.py"
 

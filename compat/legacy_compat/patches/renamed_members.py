@@ -1,7 +1,8 @@
-"""A strategy's `run` was called `experimental_run_v2` in 1.15."""
+"""Members of TensorFlow's classes under their old names."""
 
 from typing import Any
 
+import tensorflow.compat.v1 as tf
 from tensorflow.python.distribute import distribute_lib
 
 
@@ -11,3 +12,4 @@ def _experimental_run_v2(self: Any, fn: Any, args: Any = (), kwargs: Any = None)
 
 def apply() -> None:
     distribute_lib.StrategyBase.experimental_run_v2 = _experimental_run_v2
+    tf.Operation._outputs = property(lambda self: self.outputs)

@@ -1,0 +1,32 @@
+"""The literal nodes of gast 0.2, which 1.15 pinned. TensorFlow Probability names them on import."""
+
+from typing import Any
+
+import gast
+
+# Autograph decides on import, by these very names, which gast it has.
+from tensorflow.python.autograph.pyct import gast_util  # noqa: F401
+
+_VALUE_TYPES = {
+    "Num": (int, float, complex),
+    "Str": (str,),
+    "Bytes": (bytes,),
+    "NameConstant": (bool, type(None)),
+    "Ellipsis": (type(...),),
+}
+
+
+class _Literal(type):
+    """Makes and recognises the `Constant` nodes of one kind."""
+
+    def __call__(cls, *args: Any, **fields: Any) -> Any:
+        [value] = (*args, *fields.values()) or [...]
+        return gast.Constant(value, None)
+
+    def __instancecheck__(cls, node: object) -> bool:
+        return isinstance(node, gast.Constant) and type(node.value) in _VALUE_TYPES[cls.__name__]
+
+
+def apply() -> None:
+    for name in _VALUE_TYPES:
+        vars(gast).setdefault(name, _Literal(name, (), {}))
