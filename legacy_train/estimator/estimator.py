@@ -12,20 +12,19 @@ import tensorflow.compat.v1 as tf
 
 from legacy_train import warm_start
 from legacy_train.cluster import placement
-from legacy_train.estimator import evaluate, feeding, predict, replicas, train
+from legacy_train.estimator import evaluate, predict, train
 from legacy_train.estimator.export import saved_model
-from legacy_train.estimator.job_specs import check_input_fn, check_positive, checked_listeners
+from legacy_train.estimator.job_specs import check_positive, checked_listeners
+from legacy_train.estimator.overridable import InputFn, Overridable
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys, checked_hooks
-from legacy_train.runtime import checkpoints, files, reporting, sessions
-from legacy_train.runtime.calling import call_with_accepted, fn_args
+from legacy_train.runtime import checkpoints, files, sessions
+from legacy_train.runtime.calling import fn_args
 from legacy_train.runtime.graph_files import GraphFiles
 from legacy_train.runtime.log import log
-from legacy_train.runtime.monitor import StopAfter
 from legacy_train.runtime.threads import ThreadPreference
 
 _MODEL_FN_ARGUMENTS = ("features", "labels", "mode", "params", "config")
-InputFn = Callable[..., Any]
 
 
 @dataclasses.dataclass
@@ -39,7 +38,7 @@ class _Memory:
     has_trained: bool = False
 
 
-class Estimator:
+class Estimator(Overridable):
     """Trains, evaluates, runs and exports the model that `model_fn` builds, keeping its state in `model_dir`.
 
     `model_fn` takes `features` and any of `labels`, `mode`, `params` and `config`, and returns an `EstimatorSpec`.
@@ -191,57 +190,6 @@ class Estimator:
             return use(tf.train.NewCheckpointReader(checkpoint))
 
         return checkpoints.use_newest_whole(self._model_dir, read)
-
-    # Subclasses in old projects call and override the methods below, by these names.
-
-    def _call_input_fn(self, input_fn: InputFn, mode: str, input_context: Any = None) -> Any:
-        check_input_fn(input_fn)
-        offered = {"mode": mode, "config": self.config}
-        if "params" in fn_args(input_fn):
-            offered["params"] = self.params
-        if input_context is None and mode == ModeKeys.TRAIN:
-            input_context = replicas.context_without_strategy(self._config, input_fn)
-        if input_context is not None:
-            offered["input_context"] = input_context
-        with tf.device("/cpu:0"):
-            return call_with_accepted(input_fn, **offered)
-
-    def _call_model_fn(self, features: Any, labels: Any, mode: str, config: RunConfig) -> EstimatorSpec:
-        if labels is not None and "labels" not in fn_args(self._model_fn):
-            raise ValueError("input_fn gives labels, but model_fn has no `labels` argument.")
-        spec = call_with_accepted(
-            self._model_fn, features=features, labels=labels, mode=mode, params=self.params, config=config
-        )
-        if not isinstance(spec, EstimatorSpec):
-            raise ValueError(f"model_fn must return an EstimatorSpec, but in mode {mode!r} it returned {spec!r}.")
-        return spec
-
-    def _get_features_and_labels_from_input_fn(self, input_fn: InputFn, mode: str) -> tuple[Any, Any, list[Any]]:
-        return feeding.parse(self._call_input_fn(input_fn, mode))
-
-    def _get_features_from_input_fn(self, input_fn: InputFn, mode: str) -> tuple[Any, list[Any]]:
-        features, _, hooks = self._get_features_and_labels_from_input_fn(input_fn, mode)
-        self._validate_features_in_predict_input(features)
-        return features, hooks
-
-    def _validate_features_in_predict_input(self, result: Any) -> None:
-        sources = ("Iterator", "Queue")
-        if not any(source in op.type for op in tf.get_default_graph().get_operations() for source in sources):
-            log.warning("The input is neither a dataset nor a queue, so predict will yield for ever.")
-
-    def _create_global_step(self, graph: tf.Graph) -> tf.Variable:
-        return tf.train.create_global_step(graph)
-
-    def _create_and_assert_global_step(self, graph: tf.Graph) -> tf.Variable:
-        step = self._create_global_step(graph)
-        tf.train.assert_global_step(step)
-        return step
-
-    def _convert_train_steps_to_hooks(self, steps: int | None, max_steps: int | None) -> list[Any]:
-        return [StopAfter(last_step=max_steps, steps=steps)] if steps or max_steps else []
-
-    def _convert_eval_steps_to_hooks(self, steps: int | None) -> list[Any]:
-        return [StopAfter(runs=steps), reporting.EvaluationLog(steps)] if steps else []
 
 
 def _check_model_fn(model_fn: Any, params: Any) -> None:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train import warm_start
 from legacy_train.runtime import checkpoints, files, sessions
 from legacy_train.runtime.log import log
 from legacy_train.runtime.threads import ThreadChoice
@@ -46,8 +45,7 @@ class Restorer:
         self.checkpoint: str | None = None
         if not chosen and not checkpoints.listed(estimator.model_dir):
             log.info("There is no checkpoint in %s, so the variables keep their initial values.", estimator.model_dir)
-            if estimator._warm_start_settings:
-                warm_start.apply(estimator._warm_start_settings)
+            estimator._maybe_warm_start(None)
 
     def open(self) -> tf.Session:
         return self.open_at(self._chosen)

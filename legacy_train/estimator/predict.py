@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from legacy_train.estimator import graphs
@@ -37,7 +37,7 @@ def predict(
         estimator._create_and_assert_global_step(graph)
         features, input_hooks = estimator._get_features_from_input_fn(input_fn, ModeKeys.PREDICT)
         spec = estimator._call_model_fn(features, None, ModeKeys.PREDICT, estimator.config)
-        predictions = chosen_predictions(spec.predictions, keys)
+        predictions = estimator._extract_keys(spec.predictions, keys)
         names = list(predictions) if isinstance(predictions, dict) else None
         loop = Loop(
             predictions,
@@ -60,19 +60,25 @@ def predict(
                 if batch is None:
                     return loop.finish()
             if single_examples:
-                yield from _examples(names, batch)
+                yield from _examples(estimator, names, batch)
             else:
                 yield batch[0] if names is None else dict(zip(names, batch))
 
 
-def _examples(names: list[Any] | None, columns: list[Any]) -> Iterator[Any]:
-    if names is None:
-        return iter(columns[0])
-    sizes = {name: len(column) if getattr(column, "ndim", 0) else None for name, column in zip(names, columns)}
-    if None in sizes.values() or len(set(sizes.values())) > 1:
-        error = IndexError if None in sizes.values() else ValueError
-        raise error(
-            f"The predictions must all have the batch as their first dimension, but their lengths are {sizes}. "
+def batch_length(batch: Mapping[Any, Any]) -> int:
+    sizes = {name: len(column) if getattr(column, "ndim", 0) else -1 for name, column in batch.items()}
+    distinct = set(sizes.values())
+    if -1 in distinct or len(distinct) > 1:
+        shapes = {name: getattr(column, "shape", ()) for name, column in batch.items()}
+        raise (IndexError if -1 in distinct else ValueError)(
+            f"The predictions must all have the batch as their first dimension, but their shapes are {shapes}. "
             "To get them batch by batch, pass yield_single_examples=False."
         )
-    return map(dict, map(zip, itertools.repeat(names), zip(*columns)))
+    return max(distinct, default=0)
+
+
+def _examples(estimator: "Estimator", names: list[Any] | None, columns: list[Any]) -> Iterator[Any]:
+    if names is None:
+        return iter(columns[0])
+    length = estimator._extract_batch_length(dict(zip(names, columns)))
+    return map(dict, map(zip, itertools.repeat(names, length), zip(*columns)))

@@ -33,6 +33,7 @@ def training(
     max_steps: int | None,
 ) -> Iterator["Training | None"]:
     """A `Training` whose graph is the default and whose folder is locked, or None if `max_steps` is reached."""
+    estimator._refuse_unused_overrides("train")
     config, model_dir = estimator._config, estimator.model_dir
     task = strategies.as_served(config)
     if task.kind == tf_config.EVALUATOR:

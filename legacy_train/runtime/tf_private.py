@@ -16,6 +16,7 @@ from tensorflow.python.ops.resources import shared_resources
 from tensorflow.python.saved_model.model_utils import export_output, export_utils
 from tensorflow.python.training import warm_starting_util
 from tensorflow.python.training.basic_session_run_hooks import NeverTriggerTimer
+from tensorflow.python.training.evaluation import _get_or_create_eval_step as get_or_create_eval_step
 from tensorflow.python.training.moving_averages import assign_moving_average
 from tensorflow.python.training.saver import object_graph_key_mapping
 from tensorflow.python.util.function_utils import fn_args

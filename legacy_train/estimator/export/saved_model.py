@@ -29,6 +29,7 @@ def export(
     checkpoint_path: Any,
     strip_default_attrs: bool,
 ) -> bytes:
+    estimator._refuse_unused_overrides("export")
     modes = [mode for mode in _MODES if receiver_fns.get(mode)]
     if not modes:
         raise ValueError(f"Nothing to export: give an input receiver function for at least one of the modes {_MODES}.")
