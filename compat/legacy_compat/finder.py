@@ -109,8 +109,17 @@ class OldNameFinder:
             if isinstance(found, ModuleType):
                 return alias_spec(name, lambda: found)
         if served_parent:
-            # With no `name`, so that `from parent import child` shows this message and not Python's own.
-            raise ModuleNotFoundError(old_modules.not_there(name))
+            raise _not_found(name, old_modules.not_there(name))
         if name == "tensorflow.contrib":
-            raise ModuleNotFoundError("TensorFlow 2 had no tensorflow.contrib: use `legacy-train run --tf 1`.")
+            raise _not_found(name, "TensorFlow 2 had no tensorflow.contrib: use `legacy-train run --tf 1`.")
         return None
+
+
+def _not_found(name: str, message: str) -> ModuleNotFoundError:
+    """`pydoc.locate` needs the error's `name`. `from parent import child` would then show Python's message instead."""
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith((__name__, "importlib", "_frozen_importlib")):
+        if frame.f_code.co_name == "_handle_fromlist":
+            return ModuleNotFoundError(message)
+        frame = frame.f_back
+    return ModuleNotFoundError(message, name=name)

@@ -46,7 +46,16 @@ def build(estimator: "Estimator", input_fn: Callable[..., Any], hooks: Sequence[
     hooks = [*hooks, *spec.evaluation_hooks]
     if tf.get_collection(tf.GraphKeys.EVAL_STEP) or not all(isinstance(hook, Monitor) for hook in hooks):
         updates.append(_count_batches(hooks))
-    return Parts(spec.scaffold, tf.group(updates), values, [*input_hooks, *hooks]), feeding.can_restart(input_hooks)
+    parts = Parts(_initialising_metrics(spec.scaffold), tf.group(updates), values, [*input_hooks, *hooks])
+    return parts, feeding.can_restart(input_hooks)
+
+
+def _initialising_metrics(scaffold: tf.train.Scaffold) -> tf.train.Scaffold:
+    """A `local_init_op` from `model_fn` cannot know the variables that were made after it, such as the mean loss."""
+    if scaffold.local_init_op is None:
+        return scaffold
+    both = tf.group(scaffold.local_init_op, scaffold.default_local_init_op())
+    return tf.train.Scaffold(local_init_op=both, copy_from_scaffold=scaffold)
 
 
 def _count_batches(hooks: Sequence[Any]) -> tf.Tensor:

@@ -53,8 +53,16 @@ def _files(keras: str) -> Names:
         **members(f"{keras}.losses", f"{_SRC}.losses", "huber_loss=huber"),
         f"{keras}.engine.*": (engine, f"{engine}.base_layer", f"{engine}.input_spec", f"{engine}.input_layer", _API),
         **modules(f"{keras}.engine", "network topology", *network),
-        **members(f"{keras}.engine.network", f"{engine}.functional", "Network=Functional"),
-        **members(f"{keras}.engine.topology", f"{engine}.functional", "Network=Functional Container=Functional"),
+        **members(f"{keras}.engine.network", f"{engine}.training", "Network=Model"),
+        **members(f"{keras}.engine.topology", f"{engine}.training", "Network=Model Container=Model"),
+        **members(f"{keras}.engine", f"{_SRC}.utils.layer_utils", "get_source_inputs"),
+        **members(f"{keras}.engine.base_layer", f"{engine}.input_spec", "InputSpec"),
+        **members(f"{keras}.models", f"{_API}.layers", "Input InputLayer Layer"),
+        **members(
+            f"{keras}.layers.convolutional",
+            f"{_API}.layers",
+            "Deconv2D=Conv2DTranspose Deconvolution2D=Conv2DTranspose",
+        ),
         **modules(f"{keras}.engine", "training_utils", f"{engine}.training_utils", f"{engine}.training_utils_v1"),
         **{
             f"{keras}.engine.training_{name}": f"{engine}.training_{name}_v1"
@@ -75,7 +83,7 @@ def _files(keras: str) -> Names:
         **members(
             f"{keras}.layers.recurrent",
             f"{_RNN}.rnn_utils",
-            """_standardize_args=standardize_args
+            """_standardize_args=standardize_args _generate_zero_filled_state=generate_zero_filled_state
             _generate_zero_filled_state_for_cell=generate_zero_filled_state_for_cell""",
         ),
         **members(f"{keras}.layers.recurrent", f"{_RNN}.dropout_rnn_cell_mixin", "_generate_dropout_mask"),

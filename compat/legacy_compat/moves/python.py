@@ -20,11 +20,14 @@ _MOVED_MEMBERS = {
         "data.ops.padded_batch_op": "PaddedBatchDataset=_PaddedBatchDataset",
         "data.ops.interleave_op": "InterleaveDataset=_InterleaveDataset",
         "data.ops.range_op": "RangeDataset=_RangeDataset",
+        "data.ops.shard_op": "ShardDataset=_ShardDataset",
+        "data.ops.window_op": "WindowDataset=_WindowDataset",
         "data.ops.skip_op": "SkipDataset=_SkipDataset",
         "data.ops.take_op": "TakeDataset=_TakeDataset",
         "data.ops.zip_op": "ZipDataset=_ZipDataset",
     },
     "data.ops.iterator_ops": {"data.ops.iterator_ops": "IteratorV2=OwnedIterator EagerIterator=OwnedIterator"},
+    "data.util.nest": {"data.util.nest": "is_sequence=is_nested"},
     "distribute.distribute_lib": {"distribute.distribute_utils": "get_loss_reduction"},
     "distribute.parameter_server_strategy": {
         "distribute.parameter_server_strategy": "ParameterServerStrategy=ParameterServerStrategyV1"
@@ -48,16 +51,21 @@ _MOVED_MEMBERS = {
     "framework.graph_util": {"framework.convert_to_constants": "convert_variables_to_constants"},
     "framework.graph_util_impl": {"framework.convert_to_constants": "convert_variables_to_constants"},
     "framework.ops": {
-        "framework.tensor": "Tensor enable_tensor_equality disable_tensor_equality _eval_using_default_session",
+        "framework.tensor": """Tensor enable_tensor_equality disable_tensor_equality _eval_using_default_session
+            _override_helper""",
+        "types.internal": "_TensorLike=NativeObject",
         "framework.tensor_conversion": "convert_to_tensor_v2",
         "framework.tensor_conversion_registry": "register_tensor_conversion_function",
-        "framework.stack": "default_session",
+        "framework.stack": "default_session _DefaultStack=DefaultStack",
         "framework.indexed_slices": """IndexedSlices IndexedSlicesValue convert_to_tensor_or_indexed_slices
             convert_n_to_tensor_or_indexed_slices internal_convert_to_tensor_or_indexed_slices
             internal_convert_n_to_tensor_or_indexed_slices""",
     },
     "framework.tensor_util": {"ops.shape_util": "shape_tensor maybe_set_static_shape"},
-    "ops.array_ops": {"ops.array_ops_stack": "stack unstack", "ops.tensor_getitem_override": "_slice_helper"},
+    "ops.array_ops": {
+        "ops.array_ops_stack": "stack unstack",
+        "ops.tensor_getitem_override": "_slice_helper _SliceHelperVar=_slice_helper_var",
+    },
     "ops.control_flow_ops": {
         "ops.cond": "cond cond_for_tf_v2",
         "ops.control_flow_assert": "Assert",
@@ -76,6 +84,7 @@ _MOVED_MEMBERS = {
     },
     "ops.math_ops": {"ops.special_math_ops": "bessel_i0e bessel_i1e", "ops.bincount_ops": "bincount_v1"},
     "ops.nn": {"ops.rnn": "dynamic_rnn static_rnn raw_rnn bidirectional_dynamic_rnn static_state_saving_rnn"},
+    "ops.nn_grad": {"ops.nn_fused_batch_norm_grad": "_BatchNormGrad"},
     "ops.nn_impl": {
         "ops.nn_impl": "l2_normalize_v2=l2_normalize",
         "ops.nn_impl_distribute": "compute_average_loss scale_regularization_loss",
@@ -193,6 +202,11 @@ NAMES: Names = {
 NAMES_TF1: Names = {
     **_lost_from_v1("tensorflow"),
     **_lost_from_v1(_V1),
+    **members(
+        "tensorflow.nn",
+        "legacy_compat.restored.cross_entropy",
+        "sigmoid_cross_entropy_with_logits softmax_cross_entropy_with_logits sparse_softmax_cross_entropy_with_logits",
+    ),
     "tensorflow.pywrap_tensorflow": f"{_PY}.pywrap_tensorflow",
     "tensorflow_core.*": "tensorflow",
     # 1.15 built its API in this package, which so had all of it, and the modules that it came from.
@@ -205,6 +219,7 @@ DIFFERENCES = {
         "A seeded run repeats, but a graph seed alone does not give 1.15's random numbers. Op seeds do."
     ),
     "tensorflow.random.set_random_seed": "As for tf.set_random_seed.",
+    "tensorflow.image.per_image_standardization": "An integer image gives floats, as before 1.14. 1.15 cast them back.",
     "tensorflow.data.Dataset.shuffle": "Under `repeat`, the order for a given seed is not 1.15's.",
     "tensorflow.data.experimental.MapVectorizationOptions": "That optimisation is gone: turning it on only warns.",
     f"{_PY}.framework.ops.RegisterShape": "As in 1.15, the function is never called: kernels infer their own shapes.",

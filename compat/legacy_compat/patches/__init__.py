@@ -18,16 +18,23 @@ _ON_IMPORT = {
 }
 # Patches of TensorFlow and tf-keras -> the modes that get them.
 _OF_TENSORFLOW = {
+    "argument_order": (1,),
+    "boolean_features": (1, 2),
     "built_with_cuda": (1, 2),
     "data_options": (1,),
     "gast_literals": (1,),
+    "generator_casts": (1,),
     "keras_layer_speed": (1, 2),
     "keras_methods": (1,),
     "keras_rnn_names": (1,),
+    "lambda_variables": (1,),
     "old_signatures": (1,),
     "regularization_losses": (1,),
     "renamed_members": (1,),
+    "resource_variables": (1,),
     "restore_rnn_names": (1, 2),
+    "tensor_lists": (1,),
+    "whole_dimensions": (1,),
     "op_creation_speed": (1, 2),
     "collector_speed": (1, 2),  # last, when all is imported
 }

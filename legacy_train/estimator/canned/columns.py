@@ -15,6 +15,8 @@ _columns = tf_private.columns_v2
 class ColumnState(_columns.StateManager):  # type: ignore[name-defined]
     """Keeps the columns' variables and tables, and the transformations of one batch."""
 
+    _trainable = True  # TensorFlow Hub's columns read it
+
     def __init__(self, features: Mapping[str, Any]) -> None:
         self.cache = _columns.FeatureTransformationCache(features)
         self.variables: dict[Any, dict[str, Any]] = {}

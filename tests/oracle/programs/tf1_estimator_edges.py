@@ -855,3 +855,15 @@ def own_evaluation_loop():
 def own_training_call():
     e = new()
     return e._train_model(data, e._convert_train_steps_to_hooks(2, None), []), step(e)
+
+
+@case
+def own_local_init_op():
+    def change(parts, features, labels, mode):
+        scale = tf.Variable(3.0, trainable=False, collections=[])
+        scaffold = tf.train.Scaffold(local_init_op=tf.group(tf.local_variables_initializer(), scale.initializer))
+        return {"scaffold": scaffold, "predictions": {"y": parts["predictions"]["y"] * scale}}
+
+    e = new(change).train(once)
+    served = tf.contrib.predictor.from_saved_model(e.export_saved_model(tempfile.mkdtemp(), receiver))
+    return e.evaluate(once, hooks=[Calls()]), next(e.predict(once)), served({"x": X[:1]})
