@@ -1,7 +1,6 @@
 """Makes the old names work in import statements. Imports no TensorFlow until the program does."""
 
 import importlib
-import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
@@ -40,13 +39,6 @@ def alias_spec(name: str, produce: Callable[[], ModuleType], origin: str | None 
     return ModuleSpec(name, loader, origin=origin, is_package=True)
 
 
-def _is_users_own_keras() -> bool:
-    spec = PathFinder.find_spec("keras")
-    if spec is None or spec.origin is None:
-        return False
-    return not os.path.isdir(os.path.join(os.path.dirname(spec.origin), "_tf_keras"))
-
-
 class OldNameFinder:
     """Serves old module names: as modules made from the tables, or as other names of existing modules."""
 
@@ -58,8 +50,11 @@ class OldNameFinder:
         root = name.partition(".")[0]
         if root not in _OLD_ROOTS and name != "tf_keras":
             return None
-        if name == "keras" and _is_users_own_keras():
-            return None
+        if root == "keras":
+            from legacy_compat import tables
+
+            if tables.has_own_keras():
+                return None
         if not self.active:
             return self._before_tensorflow(name, path)
         if name in ("tensorflow", "tf_keras") or target is not None:

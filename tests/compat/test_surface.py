@@ -59,3 +59,23 @@ tf.test.main()
     finished = legacy_train("run", "model_test.py", cwd=tmp_path)
     assert finished.returncode == 0, finished.stderr
     assert "OK ] ModelTest.test_value" in finished.stderr
+
+
+def test_a_projects_own_keras_is_left_alone(tmp_path):
+    (tmp_path / "keras" / "engine").mkdir(parents=True)
+    (tmp_path / "keras" / "__init__.py").write_text("from . import backend\n")
+    (tmp_path / "keras" / "backend.py").write_text("import tensorflow\n")
+    (tmp_path / "keras" / "engine" / "__init__.py").touch()
+    (tmp_path / "keras" / "engine" / "training_arrays.py").write_text("owner = 'the project'\n")
+    (tmp_path / "main.py").write_text("""
+import keras
+from keras.engine import training_arrays
+print(training_arrays.owner, hasattr(keras, "layers"), hasattr(keras.backend, "get_session"))
+
+import h5py
+with h5py.File("model.h5", "w") as file:
+    file.attrs.update(backend=b"tensorflow", names=[b"dense"])
+    print(file.attrs["backend"].decode("utf8"), file.attrs["names"][0].decode("utf8"))
+""")
+    finished = legacy_train("run", "main.py", cwd=tmp_path)
+    assert finished.stdout == "the project False False\ntensorflow dense\n", finished.stderr

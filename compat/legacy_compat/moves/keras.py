@@ -199,6 +199,9 @@ NAMES_TF1: Names = {
     **members("keras", _API, "__version__"),
     # In 1.15 both APIs had the same optimizers, which today's v2 calls legacy.
     **members("tensorflow.compat.v2.keras.optimizers", "tensorflow.compat.v1:keras.optimizers", _OPTIMIZERS),
+    # Optimizers written for the standalone Keras define `get_updates` on its base class.
+    **modules("keras", "optimizers", f"{_API}.optimizers"),
+    **members("keras.optimizers", f"{_SRC}.optimizers.optimizer_v1", "Optimizer"),
     **modules("keras", "objectives", "keras.losses"),
     **modules("keras.backend", "tensorflow_backend", "keras.backend"),
 }

@@ -9,6 +9,7 @@ _AT_ONCE = ("old_protobuf", "removed_modules")
 # The module whose import calls for a patch -> the patch. Its `apply` gets that module.
 _ON_IMPORT = {
     **dict.fromkeys(("base64", "collections", "fractions", "threading", "time"), "stdlib_aliases"),
+    "h5py": "h5py_text",
     "inspect": "getargspec",
     "numpy": "numpy_aliases",
     "PIL.Image": "pillow_aliases",

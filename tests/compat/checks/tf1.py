@@ -132,3 +132,19 @@ class TestOldUtilities(keras_parameterized.TestCase):
         modes = {"run_eagerly": testing_utils.should_run_eagerly()}
         model.compile("sgd", "mse", experimental_run_tf_function=testing_utils.should_run_tf_function(), **modes)
         self.assertEqual(model.predict(np.ones((4, 3))).shape, (4, 1))
+
+
+def test_an_optimizer_written_for_standalone_keras():
+    import keras
+
+    class Halving(keras.optimizers.Optimizer):
+        def get_updates(self, loss, params):
+            return [keras.backend.update(weight, weight / 2) for weight in params]
+
+    with tf.Graph().as_default(), tf.Session():
+        model = keras.Sequential([keras.layers.Dense(1, use_bias=False, kernel_initializer="ones", input_dim=1)])
+        model.compile(Halving(), "mse")
+        model.train_on_batch([1.0], [1.0])
+        assert model.get_weights()[0].tolist() == [[0.5]]
+    assert keras.optimizers.Adam is tf.keras.optimizers.Adam
+    assert tf.keras.optimizers.Optimizer is not keras.optimizers.Optimizer
