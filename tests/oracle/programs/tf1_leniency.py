@@ -138,3 +138,19 @@ def case_internals_that_keras_and_agents_use():
         "tensor_like": [isinstance(value, ops._TensorLike) for value in values],
         "spec": base_layer.InputSpec is tf.keras.layers.InputSpec,
     }
+
+
+def case_keras_losses():
+    losses, wanted, got = tf.keras.losses, tf.eye(2), tf.constant([[1.0, 2.0], [4.0, 3.0]])
+    functions = [
+        losses.cosine_similarity,
+        losses.get("cosine_similarity"),
+        losses.CosineSimilarity(),
+        *(losses.Huber(1.5, reduction) for reduction in ("none", "sum", "sum_over_batch_size")),
+    ]
+    return run([function(wanted, got) for function in functions] + [losses.Huber()(wanted, got, tf.constant([1.0, 3]))])
+
+
+def case_default_layer_names():
+    names = "ConvLSTM2D L2Norm MyL2Norm BlockV2 ResNet50V2 Conv2DTranspose FC1 Conv3x3 A1B2 VGG16Block"
+    return [type(name, (tf.keras.layers.Layer,), {})().name for name in names.split()]
