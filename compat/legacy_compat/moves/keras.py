@@ -56,7 +56,7 @@ def _files(keras: str) -> Names:
         **members(f"{keras}.engine.network", f"{engine}.training", "Network=Model"),
         **members(f"{keras}.engine.topology", f"{engine}.training", "Network=Model Container=Model"),
         **members(f"{keras}.engine", f"{_SRC}.utils.layer_utils", "get_source_inputs"),
-        **members(f"{keras}.engine.base_layer", f"{engine}.input_spec", "InputSpec"),
+        **modules(f"{keras}.engine", "base_layer", f"{engine}.base_layer", f"{engine}.input_spec"),
         **members(f"{keras}.models", f"{_API}.layers", "Input InputLayer Layer"),
         **members(
             f"{keras}.layers.convolutional",
