@@ -146,7 +146,11 @@ _TPU_EMBEDDING = Unsupported("It needs TPU hardware. Use tf.feature_column.embed
 def _lost_from_v1(tensorflow: str) -> Names:
     return {
         f"{tensorflow}.config.experimental_list_devices": f"{_OURS}:list_devices",
-        **members(f"{tensorflow}.data.experimental", "legacy_compat.patches.data_options", "MapVectorizationOptions"),
+        **members(
+            f"{tensorflow}.data.experimental",
+            "legacy_compat.patches.tensorflow.data_options",
+            "MapVectorizationOptions",
+        ),
         **members(
             f"{tensorflow}.data.experimental",
             _DATASET_STATS,
