@@ -12,21 +12,23 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=["legacy_train*"]) + find_packages("compat"),
     package_dir={"legacy_compat": "compat/legacy_compat"},
-    package_data={"": ["py.typed", "*.csv.gz", "*.txt"]},
+    package_data={"": ["py.typed", "*.pyi", "*.csv.gz", "*.txt"]},
     install_requires=[
         "tensorflow>=2.16",
         "tf-keras>=2.16",
         "absl-py>=1.0",
+        "lazy-loader>=0.4",
         "numpy",
         "rich>=13",
         "six",  # old projects import it
+        "tabulate>=0.9",
         "tensorboard",  # v2 summaries need it
         "tf-slim==1.1.0",
     ],
     extras_require={
         "test": ["pytest>=8", "pytest-xdist", "pandas", "pyyaml", "scipy", "matplotlib>=3.6"],
         "report": ["matplotlib>=3.6"],
-        "lint": ["ruff", "mypy", "import-linter"],
+        "lint": ["ruff", "mypy", "import-linter", "types-tabulate"],
     },
     entry_points={
         "console_scripts": ["legacy-train = legacy_train.cli.main:main"],

@@ -8,7 +8,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train.runtime import checkpoints
-from legacy_train.runtime.log import log
+from legacy_train.runtime.log import log, notes
 from legacy_train.runtime.tf_private import object_graph_key_mapping, warm_starting_util
 
 _STATISTICS = ("moving_mean", "moving_variance")
@@ -121,7 +121,7 @@ def _report(source: str, loaded: dict[str, list[Any]]) -> None:
     fresh = [variable for variable in tf.global_variables() if id(variable) not in parts]
     fresh_names = [variable.name.partition(":")[0] for variable in fresh]
     fresh_weights = [name for name, variable in zip(fresh_names, fresh) if getattr(variable, "trainable", False)]
-    log.info(
+    notes.info(
         "Warm start from %s loads %d variables (%s). Fresh: %d trainable (%s) and %d others.",
         source,
         len(loaded),

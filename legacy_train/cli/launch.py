@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from legacy_train.cli.errors import UsageError
 from legacy_train.cluster.tf_config import ALL_REDUCE, PLACEMENTS
-from legacy_train.launch import kubeflow, local, slurm
-from legacy_train.launch.plan import Plan
+from legacy_train.tools.errors import UsageError
+from legacy_train.tools.launch import kubeflow, local, slurm
+from legacy_train.tools.launch.plan import Plan
 
 _CLEAN = re.compile(r"--?clean(=(?!(?i:false|f|0|no)$).*)?")
 _TASK_FLAGS = ("workers", "ps", "placement", "pack_size", "max_restarts", "tf", "port")

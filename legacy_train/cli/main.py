@@ -5,7 +5,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from legacy_train.cli.errors import UsageError
+from legacy_train.tools.errors import UsageError
 
 # Each names a module of this package that has `main(argv) -> int`.
 COMMANDS = {

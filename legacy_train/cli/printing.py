@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from tabulate import tabulate
+
 
 def _printable(text: str) -> str:
     """Users' names may hold control characters, which a terminal would obey."""
@@ -14,13 +16,9 @@ def _printable(text: str) -> str:
 
 
 def table(rows: Iterable[Sequence[object]]) -> list[str]:
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells)]
-    return ["  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in cells]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Aligned columns. Users' text is shown as it is, and never read as markup or as a number."""
+    cells = [[_printable(str(cell)) for cell in row] for row in rows]
+    return tabulate(cells, tablefmt="plain", disable_numparse=True).splitlines() if cells else []
 
 
 def show(lines: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ import importlib.util
 import os
 
 from legacy_train.cli import printing
-from legacy_train.cli.errors import UsageError
+from legacy_train.tools.errors import UsageError
 
 
 def main(argv: list[str]) -> int:
@@ -30,15 +30,16 @@ def main(argv: list[str]) -> int:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     import tensorflow.compat.v1 as tf
 
-    from legacy_train.cli.reporting import folders, terminal
+    from legacy_train.cli.showing import report as terminal
     from legacy_train.runtime import files
+    from legacy_train.tools.report import folders
 
     try:
         found = [folders.read(path) for path in dict.fromkeys(options.folders)]
         if options.html is None:
             printing.show(terminal.lines(found))
         else:
-            from legacy_train.cli.reporting import page
+            from legacy_train.tools.report import page
 
             files.gfile.makedirs(os.path.dirname(options.html) or ".")
             files.write_whole(options.html, page.render(found).encode("utf-8", "backslashreplace"))

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from legacy_compat import children, versions
-from legacy_train.cli.errors import UsageError
+from legacy_train.tools.errors import UsageError
 
 _USAGE = """\
 usage: legacy-train run [--tf 1|2] [PYTHON OPTIONS] (SCRIPT | -m MODULE | -c CODE | -) [ARGS...]

@@ -2,10 +2,9 @@
 
 import argparse
 
-from legacy_compat import versions
 from legacy_train.cli import printing
-from legacy_train.cli.errors import UsageError
-from legacy_train.cli.scanning import lookup, project, report, verdicts
+from legacy_train.cli.showing import scan as report
+from legacy_train.tools.scan import scanning, verdicts
 
 
 def main(argv: list[str]) -> int:
@@ -20,12 +19,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--all", action="store_true", help="also list the names that work, and every place")
     parser.add_argument("--json", action="store_true", help="print the whole result as JSON")
     options = parser.parse_args(argv)
-    try:
-        versions.check()
-    except ImportError as error:
-        raise UsageError(str(error)) from None
-    with lookup.started(1) as ask:
-        result = verdicts.judge(project.read(options.paths, options.exclude), options.tf, ask)
+    result = scanning.scan(options.paths, options.exclude, options.tf)
     if options.json:
         printing.show_json(report.as_data(result))
     else:

@@ -9,18 +9,18 @@ from typing import Any
 
 from absl import flags
 
-from legacy_train.cli.errors import UsageError
-from legacy_train.cli.training import options as train_options
-from legacy_train.cli.training import user_code
+from legacy_train.cli import train_flags
+from legacy_train.tools.errors import UsageError
+from legacy_train.tools.train import user_code
 
 _CODE_FLAGS = ("model_fn", "input_fn", "eval_input_fn", "serving_input_fn")
 
 
 def main(argv: Sequence[str]) -> int:
     if {"-h", "--help", "--helpfull"} & set(argv):
-        print(train_options.help_text())
+        print(train_flags.help_text())
         return 0
-    options = train_options.parse(argv)
+    options = train_flags.parse(argv)
     references = {flag: options[flag].value for flag in _CODE_FLAGS if options[flag].value}
     for flag, reference in references.items():
         user_code.split_reference(flag, str(reference))
@@ -33,13 +33,13 @@ def main(argv: Sequence[str]) -> int:
         legacy_compat.install(tf=int(options.tf))
     import tensorflow.compat.v1 as tf
 
-    from legacy_train.cli.training import display
-    from legacy_train.cli.training.job import Job
+    from legacy_train.cli.showing import train as display
+    from legacy_train.tools.train.job import Job
 
     display.take_over_log()
     flags.FLAGS.mark_as_parsed()  # flags that the user's module defines keep their defaults
     try:
-        Job(options).run()
+        _show(Job(options, train_flags.user_params(options)), options)
     except (tf.errors.OpError, RuntimeError, ValueError, OSError) as error:
         print(f"legacy-train train: {_cause(error)}", file=sys.stderr)
         return 1
@@ -47,6 +47,19 @@ def main(argv: Sequence[str]) -> int:
         print("legacy-train train: interrupted. Run it again to go on from the last checkpoint.", file=sys.stderr)
         return 130
     return 0
+
+
+def _show(job: Any, options: Any) -> None:
+    from legacy_train.cli.showing.train import Display
+
+    job.prepare_folder()
+    if job.is_chief:
+        print(f"model_dir: {job.model_dir}", flush=True)
+    screen = Display(options.train_epochs, job.last_step, options.batch_size)
+    with screen.showing():
+        job.run(screen, screen.add_cycle)
+    if path := job.export():
+        print(f"exported: {path}", flush=True)
 
 
 def _cause(error: Exception) -> str:

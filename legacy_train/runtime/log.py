@@ -3,3 +3,5 @@
 import tensorflow.compat.v1 as tf
 
 log = tf.get_logger()
+# What a user wants to hear of even when the step-by-step lines of `log` are hidden, as under `legacy-train train`.
+notes = log.getChild("legacy_train.notes")

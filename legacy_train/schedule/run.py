@@ -9,7 +9,7 @@ from legacy_train.cluster import strategies
 from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.job_specs import check_input_fn, check_positive
 from legacy_train.estimator.spec import ModeKeys, checked_hooks
-from legacy_train.runtime.log import log
+from legacy_train.runtime.log import notes
 from legacy_train.runtime.monitor import Monitor
 from legacy_train.schedule import epochs as epoch_input
 from legacy_train.schedule.cycles import Cycle, History, cycle_from, epoch_cycles
@@ -94,7 +94,7 @@ def _train(
         steps = epoch_input.count_batches(estimator, epoch_input.for_epochs(input_fn, epochs), ModeKeys.TRAIN)
     end = history.cycle_start + steps if steps and steps > 0 else None
     if is_resumed and end and not estimator.config.exact_resume:
-        log.info("Going on with the cycle that was interrupted at step %d, up to step %d.", history.step, end)
+        notes.info("Going on with the cycle that was interrupted at step %d, up to step %d.", history.step, end)
         limit = min(end, max_steps or end)
     if limit is None or history.step < limit:
         phases.train(epochs, limit)
@@ -108,7 +108,7 @@ def _should_stop(last: Cycle, max_steps: int | None, metric: str, threshold: flo
     if threshold is not None and metric not in last.metrics:
         raise ValueError(f"stop_threshold needs the metric {metric!r}, but there are only {sorted(last.metrics)}.")
     if threshold is not None and (last.metrics[metric] >= threshold if rises else last.metrics[metric] <= threshold):
-        log.info("Stopping, since %s is %s and the threshold is %s.", metric, last.metrics[metric], threshold)
+        notes.info("Stopping, since %s is %s and the threshold is %s.", metric, last.metrics[metric], threshold)
         return True
     return max_steps is not None and last.global_step >= max_steps
 

@@ -6,10 +6,10 @@ import shlex
 import numpy as np
 import pytest
 
-from legacy_train.cli.comparing import verdict
-from legacy_train.cli.comparing.probe import Arrays
-from legacy_train.cli.comparing.runs import Run
 from legacy_train.cli.main import main
+from legacy_train.tools.compare import verdict
+from legacy_train.tools.compare.probe import Arrays
+from legacy_train.tools.compare.runs import Run
 from tests.processes import COMMAND, PROGRAMS
 
 SCRIPT = PROGRAMS / "compared.py"
@@ -88,4 +88,4 @@ def test_verdicts(tmp_path, old, again, new, expected, reason):
 
     comparison = verdict.weigh(run("a", **old), run("b", **again), run("c", **new), 1e-5, 1e-4, replayed=False)
     assert comparison.verdict == expected
-    assert reason in "\n".join(verdict.as_lines(comparison))
+    assert reason in "\n".join(comparison.reasons)

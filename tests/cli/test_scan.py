@@ -19,10 +19,19 @@ SAVED_AS = {
     "plain": PLAIN.encode(),
     "crlf": PLAIN.replace("\n", "\r\n").encode(),
     "bom": PLAIN.encode("utf-8-sig"),
-    "utf16": PLAIN.encode("utf-16"),
-    "latin": PLAIN.replace("NOTE", "café").encode("latin-1"),
-    "gbk": PLAIN.replace("NOTE", "卷積運算\u7e17").encode("gbk"),
+    "latin": PLAIN.replace("import tensorflow as tf\n", "# coding: latin-1\nimport tensorflow as tf; ")
+    .replace("NOTE", "café")
+    .encode("latin-1"),
+    "gbk": PLAIN.replace("import tensorflow as tf\n", "# coding: gbk\nimport tensorflow as tf; ")
+    .replace("NOTE", "卷積運算\u7e17")
+    .encode("gbk"),
     "tabs": PLAIN.replace("    ", "\t").encode(),
+}
+# Python itself refuses these.
+UNDECLARED = {
+    "utf16": PLAIN.encode("utf-16"),
+    "bare_latin": PLAIN.replace("NOTE", "café").encode("latin-1"),
+    "bare_gbk": PLAIN.replace("NOTE", "卷積運算").encode("gbk"),
 }
 CELLS = [
     "%matplotlib inline\n!pip install \\\n  x\nimport tensorflow as tf\nfiles = !ls\ntf.layers?",
@@ -102,7 +111,7 @@ def scanned(tmp_path_factory):
     for name, text in FILES.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
-    for name, data in SAVED_AS.items():
+    for name, data in (SAVED_AS | UNDECLARED).items():
         (root / f"{name}.py").write_bytes(data)
     (outside / "x.py").write_text("import tensorflow as tf; tf.outside")
     (root / "link").symlink_to(outside)
@@ -136,6 +145,12 @@ def test_verdicts_are_the_layers(scanned):
     assert works <= found_in(scanned, "verdicts.py", "works")
     assert all(finding["advice"] for finding in scanned["findings"] if finding["verdict"] != "works")
     assert scanned["advice"]["tf"] == 1 and scanned["not_installed"] == ["not_installed_anywhere"]
+
+
+@pytest.mark.parametrize("name", UNDECLARED)
+def test_an_encoding_that_python_refuses_is_named(scanned, name):
+    [reason] = [entry["reason"] for entry in scanned["skipped"] if entry["file"].endswith(f"{name}.py")]
+    assert "Save it as UTF-8" in reason
 
 
 @pytest.mark.parametrize("name", SAVED_AS)
@@ -174,7 +189,14 @@ def test_a_notebook_with_magics(scanned):
 
 def test_what_is_left_out(scanned):
     skipped = {entry["file"] for entry in scanned["skipped"]}
-    assert skipped - {"long.py"} == {"deep.py", "huge.py", "binary.py", "bad.ipynb", "link"}
+    assert skipped - {"long.py"} == {
+        "deep.py",
+        "huge.py",
+        "binary.py",
+        "bad.ipynb",
+        "link",
+        *(f"{name}.py" for name in UNDECLARED),
+    }
     assert not {"tf.outside", "tf.in_environment", "tf.in_excluded"} & {f["name"] for f in scanned["findings"]}
 
 

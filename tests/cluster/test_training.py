@@ -7,7 +7,7 @@ import signal
 import pytest
 import tensorflow.compat.v1 as tf
 
-from legacy_train.launch.local import free_ports
+from legacy_train.tools.launch.local import free_ports
 from tests import processes, toy
 
 JOB = processes.PROGRAMS / "embeddings.py"

@@ -1,0 +1,1 @@
+"""Turns what the tools return into lines for a terminal, or into JSON."""

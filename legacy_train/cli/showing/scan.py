@@ -1,0 +1,56 @@
+"""A scan's result, for people and for tools."""
+
+from typing import Any
+
+from legacy_train.tools.scan.verdicts import DIFFERENT, GUARDED, UNSUPPORTED, VERDICTS, WORKS, Result
+from legacy_train.tools.wording import count
+
+_HEADINGS = {
+    UNSUPPORTED: "Unsupported",
+    DIFFERENT: "Works, with a known difference",
+    GUARDED: "Absent, but behind a try or a version check",
+    WORKS: "Works",
+}
+_PLACES_SHOWN = {UNSUPPORTED: 10, DIFFERENT: 3, GUARDED: 3}
+
+
+def _counts(result: Result) -> dict[str, int]:
+    return {verdict: sum(finding.verdict == verdict for finding in result.findings) for verdict in VERDICTS}
+
+
+def as_data(result: Result) -> dict[str, Any]:
+    return {
+        "tf": result.tf,
+        "advice": {"tf": result.advised, "reason": result.why},
+        "files": len(result.project.files),
+        "counts": _counts(result),
+        "findings": [{**vars(f), "places": [place._asdict() for place in f.places]} for f in result.findings],
+        "skipped": [{"file": file, "reason": reason} for file, reason in result.project.skipped.items()],
+        "not_installed": result.not_installed,
+    }
+
+
+def as_lines(result: Result, everything: bool) -> list[str]:
+    lines, counts, skipped = [], _counts(result), result.project.skipped
+    for verdict in VERDICTS:
+        if not counts[verdict] or (verdict == WORKS and not everything):
+            continue
+        lines.append(f"{_HEADINGS[verdict]}:")
+        for finding in (finding for finding in result.findings if finding.verdict == verdict):
+            shown = finding.places if everything else finding.places[: _PLACES_SHOWN[verdict]]
+            lines.append(f"  {finding.name}" + (f": {finding.advice}" if finding.advice else ""))
+            lines += [f"    {place}" for place in shown]
+            if len(shown) < len(finding.places):
+                lines.append(f"    and {len(finding.places) - len(shown)} more (--all)")
+        lines.append("")
+    if skipped:
+        lines += ["Not scanned:", *(f"  {file}: {reason}" for file, reason in skipped.items()), ""]
+    if result.not_installed:
+        lines += [f"Imported, but not installed here: {', '.join(result.not_installed)}", ""]
+    scanned = count(len(result.project.files), "file") + (f" ({len(skipped)} not scanned)" if skipped else "")
+    return [
+        *lines,
+        f"{scanned}, under --tf {result.tf}. Names: {counts[WORKS]} work, {counts[DIFFERENT]} differ, "
+        f"{counts[GUARDED]} guarded, {counts[UNSUPPORTED]} unsupported.",
+        f"Use `legacy-train run --tf {result.advised}`: {result.why}.",
+    ]

@@ -1,0 +1,1 @@
+"""Reads, compares, renames and verifies checkpoints."""

@@ -1,0 +1,93 @@
+"""One comparison, from a script to a verdict."""
+
+import contextlib
+import dataclasses
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from legacy_compat import children
+from legacy_train.tools.compare import verdict
+from legacy_train.tools.compare.runs import Failed, Runner
+from legacy_train.tools.environment import require_supported_versions
+from legacy_train.tools.errors import UsageError
+
+_MARKS_OF_A_MODEL = ("checkpoint", "*.index", "*.ckpt", "saved_model.pb*", "graph.pbtxt", "[0-9]*/saved_model.pb*")
+
+
+@dataclasses.dataclass(frozen=True)
+class Request:
+    """`argv` is the script or module, and its arguments. The other fields are the command's options."""
+
+    argv: list[str]
+    is_module: bool
+    old_python: str
+    steps: int
+    tf: int | None
+    atol: float
+    rtol: float
+    replay_input: bool
+    timeout: float | None
+    keep: str | None
+
+
+def compare(request: Request, on_run: Callable[[str], None]) -> verdict.Comparison:
+    """Runs the script twice on the old side and once here. `on_run` is told as each run starts."""
+    _check(request)
+    with _scratch(request.keep) as scratch:
+        runner = Runner(scratch, request.argv, request.is_module, request.steps, request.replay_input, request.timeout)
+        try:
+            on_run(f"Run 1 of 3: {request.old_python}")
+            old = runner.old(request.old_python, "old")
+            on_run(f"Run 2 of 3: the same again (TensorFlow {old.version})")
+            again = runner.old(request.old_python, "old-again")
+        except Failed as error:
+            raise UsageError(f"the script cannot be compared under {request.old_python}. {error}") from None
+        tf = request.tf or (1 if old.version.startswith("1.") else 2)
+        on_run(f"Run 3 of 3: legacy-train run --tf {tf}")
+        try:
+            new = runner.new(tf)
+        except Failed as error:
+            return verdict.Comparison(verdict.DIFFERENT, [f"The script fails under legacy-train alone. {error}"])
+        return verdict.weigh(old, again, new, request.atol, request.rtol, request.replay_input)
+
+
+def _check(request: Request) -> None:
+    if not request.argv:
+        raise UsageError("name a script, or a module with -m. See `legacy-train compare --help`.")
+    if not request.is_module and not os.path.isfile(request.argv[0]):
+        raise UsageError(f"there is no file {request.argv[0]!r}.")
+    if request.steps < 1:
+        raise UsageError(f"--steps must be 1 or more, not {request.steps}.")
+    if not shutil.which(request.old_python):
+        raise UsageError(f"--old-python {request.old_python!r} is not a program. Name the old environment's python.")
+    if children.MODE_VARIABLE in os.environ:
+        raise UsageError("it cannot start under `legacy-train run`, whose layer the old side would inherit.")
+    _refuse_model_folders(request.argv[1:])
+    require_supported_versions()
+
+
+def _refuse_model_folders(arguments: list[str]) -> None:
+    for argument in arguments:
+        for path in {argument, argument.partition("=")[2], *(p.rpartition("=")[2] for p in argument.split(","))}:
+            path = os.path.expanduser(path)
+            if os.path.isdir(path) and any(any(Path(path).glob(mark)) for mark in _MARKS_OF_A_MODEL):
+                raise UsageError(
+                    f"{argument!r} names an existing model folder, which the script might clear or overwrite. "
+                    "Name a new folder. To start from a checkpoint, name its prefix, such as model.ckpt-100."
+                )
+
+
+@contextlib.contextmanager
+def _scratch(keep: str | None) -> Iterator[Path]:
+    if keep is None:
+        with tempfile.TemporaryDirectory(prefix="legacy-train-compare-") as folder:
+            yield Path(folder)
+        return
+    try:
+        os.makedirs(keep)
+    except OSError as error:
+        raise UsageError(f"--keep needs a new folder, and cannot make {keep!r}: {error.strerror}.") from None
+    yield Path(keep).resolve()

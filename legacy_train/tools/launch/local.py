@@ -1,0 +1,41 @@
+"""A whole cluster on this machine's loopback."""
+
+import os
+import random
+import socket
+import sys
+import uuid
+
+from legacy_train.tools.launch.plan import Plan, Role
+from legacy_train.tools.launch.process import TaskProcess
+from legacy_train.tools.launch.supervisor import Supervisor
+
+# Below the range from which outgoing connections take their ports, so a restarted task finds its own still free.
+PORTS = range(20000, 32000)
+
+
+def task_process(plan: Plan, addresses: list[str], role: Role, job_id: str) -> TaskProcess:
+    environment = {**plan.settings, "TF_CONFIG": plan.tf_config(addresses, role), "LEGACY_TRAIN_JOB_ID": job_id}
+    return TaskProcess(*role, [sys.executable, "-m", "legacy_train", *plan.command], environment)
+
+
+def free_ports(count: int) -> list[int]:
+    found: list[int] = []
+    for port in random.SystemRandom().sample(PORTS, len(PORTS)):
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
+        found.append(port)
+        if len(found) == count:
+            return found
+    raise OSError(f"There are not {count} free ports between {PORTS[0]} and {PORTS[-1]}.")
+
+
+def run(plan: Plan) -> int:
+    addresses = [f"127.0.0.1:{port}" for port in free_ports(len(plan.roles))]
+    # Inside a batch job that may be requeued, every attempt is the same job.
+    job_id = f"slurm-{os.environ['SLURM_JOB_ID']}" if "SLURM_JOB_ID" in os.environ else uuid.uuid4().hex
+    tasks = [task_process(plan, addresses, role, job_id) for role in plan.roles]
+    return Supervisor(tasks, plan.max_restarts, plan.is_synchronous).run()

@@ -1,0 +1,1 @@
+"""Reads what model folders hold, and renders it as a page."""

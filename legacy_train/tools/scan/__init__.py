@@ -1,0 +1,1 @@
+"""Reads a project without running it, and says what will work. `scanning.scan` is the way in."""

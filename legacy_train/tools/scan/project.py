@@ -1,0 +1,149 @@
+"""Reads all of a project's files, and follows the aliases that one file imports from another."""
+
+import collections
+import gc
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from legacy_train.tools.errors import UsageError
+from legacy_train.tools.scan import files, python2, syntax
+from legacy_train.tools.scan.names import WHOLLY, Names, Target
+
+OLD_ROOTS = ("tensorflow", "tensorflow_core", "tensorflow_estimator", "keras", "tf_slim")
+_PIN = re.compile(r"""(?:\btensorflow(?:[-_][cg]pu)?["']? *(?:==?|~=) *["']?=*|%tensorflow_version +)([12])\.""")
+_MAX_HOPS = 6
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    cell: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" + (f" (cell {self.cell})" if self.cell else "")
+
+
+class Reference(NamedTuple):
+    target: Target
+    place: Place
+    is_import: bool = False
+    # A bare word after `from x import *`, which may as well come from elsewhere.
+    is_guess: bool = False
+
+
+@dataclass
+class Project:
+    files: dict[str, Names] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    references: list[Reference] = field(default_factory=list)
+    faults: list[tuple[str, str, Place]] = field(default_factory=list)  # what, advice, where
+    pins: dict[int, str] = field(default_factory=dict)  # release -> a file that asks for it
+    own_modules: set[str] = field(default_factory=set)
+
+
+def read(paths: Sequence[str], excluded: Sequence[str]) -> Project:
+    project = Project()
+    found = files.find(paths, excluded, project.skipped.__setitem__)
+    was_collecting = gc.isenabled()
+    gc.disable()  # Syntax trees have no cycles, and looking for some slows the scan.
+    try:
+        for path in found:
+            try:
+                _read_file(project, path)
+            except files.Skipped as reason:
+                project.skipped[path] = str(reason)
+            except (RecursionError, MemoryError):
+                project.skipped[path] = "It is nested too deeply."
+    finally:
+        if was_collecting:
+            gc.enable()
+    if not project.files and not project.skipped:
+        raise UsageError(f"there is no Python file or notebook in {', '.join(paths)}.")
+    _Linker(project).link()
+    return project
+
+
+def _read_file(project: Project, path: str) -> None:
+    text, in_notebook = files.read_text(path), files.is_notebook(path)
+    if in_notebook or files.is_requirements(path) or os.path.basename(path) == "setup.py":
+        for pin in _PIN.finditer(text):
+            project.pins.setdefault(int(pin[1]), path)
+    if files.is_requirements(path):
+        return
+    names = Names()
+    for cell, source in files.code_cells(text) if in_notebook else [(None, text)]:
+        tree, refusal = syntax.parse(source, in_notebook)
+        if refusal:
+            project.faults.append((refusal.kind, refusal.advice, Place(path, refusal.line, cell)))
+        if tree:
+            names.read(tree, cell)
+        elif refusal:
+            project.skipped[path] = "Its names cannot be read until its syntax is mended."
+    names.finish()
+    project.files[path] = names
+
+
+class _Linker:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._modules: dict[str, Names] = {}
+        # The import path is not known, so a module answers to every tail of its path.
+        self._by_tail: dict[str, list[str]] = collections.defaultdict(list)
+        for path, names in project.files.items():
+            module = os.path.splitext(os.path.abspath(path))[0].removesuffix(os.sep + "__init__")
+            self._modules[module], parts = names, module.split(os.sep)
+            project.own_modules.update(parts)
+            for start in range(1, len(parts)):
+                self._by_tail[".".join(parts[start:])].append(module)
+        self._assigned = {name for names in project.files.values() for name in names.assigned}
+        self._defined = {name for names in project.files.values() for name in names.defined}
+
+    def link(self) -> None:
+        for path, names in self._project.files.items():
+            folder, meanings = os.path.dirname(os.path.abspath(path)), dict[Target, list[Target]]()
+            for target, line, cell, is_import in names.uses:
+                if target not in meanings:
+                    meanings[target] = [t for t in self._follow(target, folder, 0) if t.name not in self._assigned]
+                for meaning in meanings[target]:
+                    self._project.references.append(Reference(meaning, Place(path, line, cell), is_import))
+            for word, line, cell, guarded in dict.fromkeys(names.unbound):
+                place = Place(path, line, cell)
+                for star in names.stars:
+                    for meaning in self._follow(Target(star + word, WHOLLY * guarded), folder, 0):
+                        guess = meaning.name == star + word
+                        target = Target(meaning.name, star.count(".") + 1) if guess else meaning
+                        self._project.references.append(Reference(target, place, is_guess=guess))
+                if word in python2.BUILTINS and not guarded and not names.stars and word not in names.module:
+                    self._project.faults.append((word, python2.advice(word), place))
+            for method, line, cell in names.methods:
+                if method in python2.METHODS and method not in self._defined:
+                    self._project.faults.append((f".{method}()", python2.advice(method), Place(path, line, cell)))
+
+    def _follow(self, target: Target, folder: str, hops: int) -> Iterator[Target]:
+        """What a name stands for outside the project."""
+        relative = target.name.lstrip(".")
+        level, parts = len(target.name) - len(relative), relative.split(".")
+        if not level and parts[0] in OLD_ROOTS:
+            yield target
+            return
+        base = os.path.normpath(os.path.join(folder, *[".."] * (level - 1)))
+        for length in range(len(parts), -1 if level else 0, -1):
+            module = os.sep.join([base, *parts[:length]])
+            if module not in self._modules and not level:
+                candidates = self._by_tail.get(".".join(parts[:length]), [""])
+                module = max(candidates, key=lambda candidate: len(os.path.commonprefix([candidate, folder])))
+            if module in self._modules:
+                if parts[length:] and hops < _MAX_HOPS:
+                    yield from self._member(module, parts[length:], target.guarded >= WHOLLY, hops)
+                return
+        if not level:
+            yield target
+
+    def _member(self, module: str, parts: list[str], guarded: bool, hops: int) -> Iterator[Target]:
+        names, folder = self._modules[module], module if os.path.isdir(module) else os.path.dirname(module)
+        for alias in names.module.get(parts[0], ()):
+            target = Target(".".join([alias.name, *parts[1:]]), WHOLLY if guarded else alias.guarded)
+            yield from self._follow(target, folder, hops + 1)

@@ -1,0 +1,132 @@
+"""Turns a project's names into findings, and advises a mode."""
+
+import importlib.util
+import sys
+from dataclasses import dataclass
+
+from legacy_compat import tables
+from legacy_train.tools.scan import lookup, python2
+from legacy_train.tools.scan.names import WHOLLY
+from legacy_train.tools.scan.project import OLD_ROOTS, Place, Project, Reference
+
+UNSUPPORTED, DIFFERENT, GUARDED, WORKS = VERDICTS = ("unsupported", "different", "guarded", "works")
+_CUSTOM_OPS = ("load_op_library", "load_library", "load_file_system_library")
+_SIGNS_OF_EAGER = ("tensorflow.GradientTape", "tensorflow.function", "tensorflow.compat.v1", "tensorflow.compat.v2")
+_IN_BOTH_MODES = ("estimator", "python", "core", "compat")
+
+
+@dataclass
+class Finding:
+    name: str
+    verdict: str
+    advice: str
+    places: list[Place]
+
+
+@dataclass
+class Result:
+    project: Project
+    tf: int
+    advised: int
+    why: str
+    findings: list[Finding]
+    not_installed: list[str]
+
+
+def _root(reference: Reference) -> str:
+    return reference.target.name.partition(".")[0]
+
+
+def _short(name: str) -> str:
+    return "tf" + name.removeprefix("tensorflow") if name.startswith("tensorflow.") else name
+
+
+def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
+    """`ask_1` answers for `--tf 1`, which the advice rests on whatever the mode."""
+    # NumPy lost names too. Only those that the layer does not put back are reported.
+    old = [reference for reference in project.references if _root(reference) in (*OLD_ROOTS, "numpy")]
+    names = {reference.target.name for reference in old}
+    answers = ask_1(names)
+    advised, why = _advice(project, old, answers)
+    tf = tf or advised
+    answers_for_2 = {}
+    if tf == 2:
+        with lookup.started(2) as ask_2:
+            answers_for_2 = ask_2(names)
+
+    entries = [(what, UNSUPPORTED, advice, place) for what, advice, place in project.faults]
+    for reference in old:
+        name = reference.target.name
+        entry = _verdict(reference, answers_for_2.get(name, answers[name]), answers[name], tf)
+        if entry:
+            entries.append((*entry, reference.place))
+    needed = set()
+    for reference in project.references:
+        name, root = reference.target.name, _root(reference)
+        if not reference.target.guarded:
+            gone = root if root in python2.MODULES and reference.is_import else name
+            if gone in python2.MODULES:
+                entries.append((gone, UNSUPPORTED, python2.advice(gone), reference.place))
+            elif reference.is_import:
+                needed.add(root)
+    grouped: dict[tuple[str, str, str], set[Place]] = {}
+    for name, verdict, advice, place in entries:
+        grouped.setdefault((name, verdict, advice), set()).add(place)
+    findings = [
+        Finding(*key, sorted(places, key=lambda place: (place.file, place.cell or 0, place.line)))
+        for key, places in grouped.items()
+    ]
+    findings.sort(key=lambda finding: (VERDICTS.index(finding.verdict), finding.name))
+    needed -= {*OLD_ROOTS, *project.own_modules, "distutils", "imp", ""}
+    absent = [root for root in sorted(needed) if root not in sys.modules and not importlib.util.find_spec(root)]
+    return Result(project, tf, advised, why, findings, absent)
+
+
+def _verdict(reference: Reference, answer: lookup.Answer, in_v1: lookup.Answer, tf: int) -> tuple[str, str, str] | None:
+    target = reference.target
+    name = _short(".".join(target.name.split(".")[: answer.depth]))
+    if answer.works:
+        if _root(reference) == "numpy":
+            return None
+        if name.endswith(_CUSTOM_OPS):
+            return name, DIFFERENT, "The library must be compiled again, against the TensorFlow that is installed."
+        return (name, DIFFERENT, answer.difference) if answer.difference else (name, WORKS, "")
+    if reference.is_guess and answer.absent and answer.depth <= target.guarded:
+        return None
+    if answer.reason:
+        advice = answer.reason
+    elif _root(reference) == "numpy":
+        advice = "Today's NumPy does not have it. Its migration guide for 2.0 names the replacements."
+    elif tf == 2 and in_v1.works:
+        advice = "Only TensorFlow 1 had it. Use --tf 1."
+    elif tf == 1 and answer.in_v2:
+        advice = "Only TensorFlow 2 had it. Use --tf 2, or reach it through tf.compat.v2."
+    else:
+        advice = "Not provided. If the old release had it, replace it; if not, this line never ran."
+    copes = answer.absent and answer.depth <= target.guarded
+    return (name if not answer.absent else _short(target.name)), GUARDED if copes else UNSUPPORTED, advice
+
+
+def _advice(project: Project, references: list[Reference], answers: dict[str, lookup.Answer]) -> tuple[int, str]:
+    names = {r.target.name for r in references if r.target.guarded < WHOLLY and not r.is_guess}
+    only_1, only_2, table_2 = [], [], tables.load(2)
+    for name in sorted(name for name in names if name.startswith("tensorflow.")):
+        answer, package = answers[name], name.split(".")[1]
+        if package in _IN_BOTH_MODES or name in table_2.names or name in table_2.children:
+            continue
+        if package == "contrib" or (not answer.absent and not answer.in_v2):
+            only_1.append(name)
+        elif answer.absent and answer.in_v2:
+            only_2.append(name)
+    if only_1 or only_2:
+        tf, found = (1, only_1) if len(only_1) >= len(only_2) else (2, only_2)
+        return tf, f"it uses names that only TensorFlow {tf} had, such as {_short(found[0])}"
+    if len(project.pins) == 1:
+        [(tf, file)] = project.pins.items()
+        return tf, f"{file} asks for TensorFlow {tf}"
+    if any(r.is_import and r.target.name == "tensorflow.compat.v1" for r in references):
+        return 1, "it imports tensorflow.compat.v1, and nothing that only TensorFlow 2 had"
+    calls_numpy = any(method[0] == "numpy" for file in project.files.values() for method in file.methods)
+    if calls_numpy or any(name.startswith(_SIGNS_OF_EAGER) for name in names):
+        return 2, "it is written for eager execution or uses tf.compat, and needs nothing that only TensorFlow 1 had"
+    return 1, "nothing in it tells the two apart. If it ran on TensorFlow 2, use --tf 2"
