@@ -2,13 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test quick lint
 
 demo: $(VENV)/.installed
 	$(BIN)/python examples/demo.py
 
 test: $(VENV)/.installed
 	$(BIN)/pytest -q -n 2
+
+# The engine's tests that start no process of their own: the loop for everyday changes.
+quick: $(VENV)/.installed
+	$(BIN)/pytest -q -n 2 tests/engine tests/estimator tests/runtime tests/schedule tests/storage tests/gradients \
+		tests/cluster/test_job_state.py tests/test_optimize.py tests/test_warm_start.py tests/test_public_api.py
 
 lint: $(VENV)/.installed
 	$(BIN)/pip install -q -e '.[lint]'

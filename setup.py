@@ -26,7 +26,7 @@ setup(
         "tf-slim==1.1.0",
     ],
     extras_require={
-        "test": ["pytest>=8", "pytest-xdist", "pandas", "pyyaml", "scipy", "matplotlib>=3.6"],
+        "test": ["pytest>=8", "pytest-xdist", "mypy", "pandas", "pyyaml", "scipy", "matplotlib>=3.6"],
         "report": ["matplotlib>=3.6"],
         "lint": ["ruff", "mypy", "import-linter", "types-tabulate"],
     },

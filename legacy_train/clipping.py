@@ -5,16 +5,17 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf.ops import assign_moving_average
+from legacy_train._types import Tensor, TensorLike, Variable
 from legacy_train.gradients.pairs import Pairs, after_aggregation, clip_together, global_norm, map_values
 from legacy_train.gradients.wrapper import OptimizerWrapper
-from legacy_train.runtime.tf_private import assign_moving_average
 
 
 def adaptive_clipping_fn(
     std_factor: float = 2.0,
     decay: float = 0.95,
     static_max_norm: float | None = None,
-    global_step: Any = None,
+    global_step: Variable | None = None,
     report_summary: bool = False,
     epsilon: float = 1e-8,
     name: str | None = None,
@@ -69,7 +70,7 @@ class _ClipByNorm(OptimizerWrapper):
         return self._optimizer.apply_gradients(clipped, global_step, name)
 
 
-def clip_gradients_by_norm(optimizer: tf.train.Optimizer, clip_norm: Any) -> tf.train.Optimizer:
+def clip_gradients_by_norm(optimizer: tf.train.Optimizer, clip_norm: TensorLike) -> tf.train.Optimizer:
     """An optimizer that clips the global norm of the gradients, summed over the replicas, before applying them."""
     return _ClipByNorm(optimizer, clip_norm, on_each_replica=False)
 
@@ -79,6 +80,8 @@ def contrib_clip_gradients_by_norm(optimizer: tf.train.Optimizer, clip_norm: Any
     return _ClipByNorm(optimizer, clip_norm, on_each_replica=True)
 
 
-def clip_gradients_by_global_norm(gradients_variables: Any, clip_norm: Any = 20.0) -> tuple[Pairs, tf.Tensor]:
+def clip_gradients_by_global_norm(
+    gradients_variables: Iterable[tuple[Tensor, Variable]], clip_norm: TensorLike = 20.0
+) -> tuple[Pairs, tf.Tensor]:
     """Clips gradients of which some are zero because their task is not in the batch. Returns them and their norm."""
     return clip_together(gradients_variables, clip_norm)

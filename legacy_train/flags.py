@@ -7,6 +7,8 @@ from typing import Any
 
 from absl import flags as absl_flags
 
+from legacy_train._types import DType, Flags, SessionConfig
+
 __all__ = ["FLAGS", "define_flags", "get_loss_scale", "get_session_config", "get_tf_dtype", "parse_flags"]
 
 FLAGS = absl_flags.FLAGS
@@ -70,25 +72,25 @@ def _rewrites_graph(flags_obj: Any) -> bool:
     return flags_obj.dtype == "fp16" and getattr(flags_obj, "fp16_implementation", None) == "graph_rewrite"
 
 
-def get_tf_dtype(flags_obj: Any) -> Any:
+def get_tf_dtype(flags_obj: Flags) -> DType:
     """The type to build the model in. Under `graph_rewrite` that is float32, since TensorFlow does the casting."""
     import tensorflow.compat.v1 as tf
 
     return tf.float32 if _rewrites_graph(flags_obj) else tf.as_dtype(_DTYPES[flags_obj.dtype])
 
 
-def get_loss_scale(flags_obj: Any, default_for_fp16: float | str = 128) -> float | str:
+def get_loss_scale(flags_obj: Flags, default_for_fp16: float | str = 128) -> float | str:
     """A number or "dynamic", for `optimize_loss` or `gradients.scale_loss`."""
     if flags_obj.loss_scale is None:
         return default_for_fp16 if flags_obj.dtype == "fp16" else 1
     return "dynamic" if flags_obj.loss_scale == "dynamic" else float(flags_obj.loss_scale)
 
 
-def get_session_config(flags_obj: Any, config: Any = None) -> Any:
+def get_session_config(flags_obj: Flags, config: SessionConfig | None = None) -> SessionConfig:
     """A copy of the `ConfigProto`, with the float16 rewrite on under `graph_rewrite`. Without a GPU it warns."""
     import tensorflow.compat.v1 as tf
 
-    from legacy_train.runtime.log import log
+    from legacy_train._log import log
 
     result = tf.ConfigProto(allow_soft_placement=True)
     if config is not None:

@@ -1,19 +1,22 @@
 """`optimize_loss`: from a loss to a training op, with noise, multipliers, clipping and summaries."""
 
 import functools
-from collections.abc import Callable, Collection, Mapping
-from typing import Any
+import inspect
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, Concatenate, ParamSpec
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._log import log
+from legacy_train._tf.ops import assign_moving_average
+from legacy_train._types import Function, Opaque, OptimizerLike, Tensor, TensorLike, Variable
 from legacy_train.clipping import adaptive_clipping_fn
 from legacy_train.gradients import add_noise, chain, multiply, scale_loss
 from legacy_train.gradients.pairs import Pairs, after_aggregation, clip_together, global_norm, on_values
 from legacy_train.gradients.precision import keeping_overflow
 from legacy_train.gradients.summaries import write_for_each
-from legacy_train.runtime.log import log
-from legacy_train.runtime.tf_private import assign_moving_average
 
+_P = ParamSpec("_P")
 __all__ = ["OPTIMIZER_CLS_NAMES", "OPTIMIZER_SUMMARIES", "adaptive_clipping_fn", "optimize_loss"]
 
 OPTIMIZER_CLS_NAMES: dict[str, Callable[..., tf.train.Optimizer]] = {
@@ -26,101 +29,113 @@ _USUAL_SUMMARIES = ("learning_rate", "loss", "global_gradient_norm")
 _Combine = Callable[[Pairs, Callable[[Pairs], Pairs]], Pairs]
 
 
-def _make_optimize_loss(combine: _Combine) -> Callable[..., tf.Tensor]:
-    def optimize_loss(
-        loss: Any,
-        global_step: Any,
-        learning_rate: Any,
-        optimizer: Any,
-        gradient_noise_scale: float | None = None,
-        gradient_multipliers: Mapping[Any, Any] | None = None,
-        clip_gradients: Any = None,
-        learning_rate_decay_fn: Callable[[Any, Any], Any] | None = None,
-        update_ops: Collection[Any] | None = None,
-        variables: Any = None,
-        name: str | None = None,
-        summaries: Collection[str] | None = None,
-        colocate_gradients_with_ops: bool = False,
-        increment_global_step: bool = True,
-        *,
-        moving_average_decay: float | None = None,
-        check_finite: bool = False,
-        loss_scale: Any = None,
-    ) -> tf.Tensor:
-        """Returns a tensor that takes one training step when it is run, and whose value is the loss.
+def _optimize_loss(
+    combine: _Combine,
+    /,
+    loss: Tensor,
+    global_step: Variable | None,
+    learning_rate: TensorLike | None,
+    optimizer: OptimizerLike,
+    gradient_noise_scale: float | None = None,
+    gradient_multipliers: Mapping[Any, Any] | None = None,
+    clip_gradients: float | Function | None = None,
+    learning_rate_decay_fn: Callable[[Any, Any], Any] | None = None,
+    update_ops: Collection[Any] | None = None,
+    variables: Iterable[Variable] | None = None,
+    name: str | None = None,
+    summaries: Collection[str] | None = None,
+    colocate_gradients_with_ops: bool = False,
+    increment_global_step: bool = True,
+    *,
+    moving_average_decay: float | None = None,
+    check_finite: bool = False,
+    loss_scale: float | str | Opaque | None = None,
+) -> tf.Tensor:
+    """Returns a tensor that takes one training step when it is run, and whose value is the loss.
 
-        Args:
-          loss: A scalar.
-          global_step: The step to increment, or None for the graph's.
-          learning_rate: A float, which becomes a variable; a scalar tensor; or None if the optimizer has its own.
-          optimizer: A name in `OPTIMIZER_CLS_NAMES`, an optimizer, its class, or a function of the rate.
-          gradient_noise_scale: Scales truncated normal noise that is added to each gradient, making it dense.
-          gradient_multipliers: Factors by variable, or by a variable's name such as "w:0".
-          clip_gradients: A float that bounds the global norm, or a function from pairs to pairs.
-          learning_rate_decay_fn: Gives the rate to use from the rate and the global step.
-          update_ops: What else to run in each step; by default the `UPDATE_OPS` collection.
-          variables: What to train; by default all trainable variables.
-          name: The scope of the new variables and summaries, "OptimizeLoss" by default.
-          summaries: Which of `OPTIMIZER_SUMMARIES` to write.
-          colocate_gradients_with_ops: Whether to place each gradient with its op.
-          increment_global_step: False if another op of the same step increments it.
-          moving_average_decay: If given, an average of the loss is kept and written as the summary `loss/mean`.
-          check_finite: If true, a loss that is not finite raises `InvalidArgumentError` before any weight changes.
-          loss_scale: A positive number or "dynamic", as for `gradients.scale_loss`. All else sees unscaled gradients.
-        """
-        loss = tf.convert_to_tensor(loss)
-        if loss.shape.ndims not in (0, None):
-            raise ValueError(f"loss must be a scalar, but has the shape {loss.shape}.")
-        wanted = _checked_summaries(summaries)
-        if not (clip_gradients is None or isinstance(clip_gradients, float) or callable(clip_gradients)):
-            raise ValueError(f"clip_gradients must be a float such as 5.0, or a function, not {clip_gradients!r}.")
-        if global_step is None:
-            global_step = tf.train.get_global_step()
-        else:
-            tf.train.assert_global_step(global_step)
+    Args:
+      loss: A scalar.
+      global_step: The step to increment, or None for the graph's.
+      learning_rate: A float, which becomes a variable; a scalar tensor; or None if the optimizer has its own.
+      optimizer: A name in `OPTIMIZER_CLS_NAMES`, an optimizer, its class, or a function of the rate.
+      gradient_noise_scale: Scales truncated normal noise that is added to each gradient, making it dense.
+      gradient_multipliers: Factors by variable, or by a variable's name such as "w:0".
+      clip_gradients: A float that bounds the global norm, or a function from pairs to pairs.
+      learning_rate_decay_fn: Gives the rate to use from the rate and the global step.
+      update_ops: What else to run in each step; by default the `UPDATE_OPS` collection.
+      variables: What to train; by default all trainable variables.
+      name: The scope of the new variables and summaries, "OptimizeLoss" by default.
+      summaries: Which of `OPTIMIZER_SUMMARIES` to write.
+      colocate_gradients_with_ops: Whether to place each gradient with its op.
+      increment_global_step: False if another op of the same step increments it.
+      moving_average_decay: If given, an average of the loss is kept and written as the summary `loss/mean`.
+      check_finite: If true, a loss that is not finite raises `InvalidArgumentError` before any weight changes.
+      loss_scale: A positive number or "dynamic", as for `gradients.scale_loss`. All else sees unscaled gradients.
+    """
+    loss = tf.convert_to_tensor(loss)
+    if loss.shape.ndims not in (0, None):
+        raise ValueError(f"loss must be a scalar, but has the shape {loss.shape}.")
+    wanted = _checked_summaries(summaries)
+    if not (clip_gradients is None or isinstance(clip_gradients, float) or callable(clip_gradients)):
+        raise ValueError(f"clip_gradients must be a float such as 5.0, or a function, not {clip_gradients!r}.")
+    if global_step is None:
+        global_step = tf.train.get_global_step()
+    else:
+        tf.train.assert_global_step(global_step)
 
-        stages = [] if gradient_noise_scale is None else [add_noise(gradient_noise_scale, truncated=True)]
-        if gradient_multipliers is not None:
-            stages.append(multiply(gradient_multipliers))
-        transform = chain(*stages, lambda pairs: _clipped_and_summarised(list(pairs), clip_gradients, wanted))
-        if loss_scale is not None and callable(clip_gradients):
-            transform = keeping_overflow(transform)
+    stages = [] if gradient_noise_scale is None else [add_noise(gradient_noise_scale, truncated=True)]
+    if gradient_multipliers is not None:
+        stages.append(multiply(gradient_multipliers))
+    transform = chain(*stages, lambda pairs: _clipped_and_summarised(list(pairs), clip_gradients, wanted))
+    if loss_scale is not None and callable(clip_gradients):
+        transform = keeping_overflow(transform)
 
-        with tf.variable_scope(name, "OptimizeLoss", [loss]):
-            if check_finite:
-                loss = tf.debugging.check_numerics(loss, "The loss is not finite")
-            checks = [loss] if check_finite else []
-            updates = list(tf.get_collection(tf.GraphKeys.UPDATE_OPS) if update_ops is None else update_ops)
-            if moving_average_decay is not None:
-                updates.append(_average_loss(loss, moving_average_decay))
-            if updates:
-                loss = _after(updates, loss)
-            rate = _learning_rate(learning_rate, learning_rate_decay_fn, global_step, wanted)
-            chosen = _optimizer(optimizer, rate)
-            if loss_scale is not None:
-                chosen = scale_loss(chosen, loss_scale)
-            pairs = chosen.compute_gradients(
-                loss,
-                tf.trainable_variables() if variables is None else variables,
-                colocate_gradients_with_ops=colocate_gradients_with_ops,
-            )
-            if all(gradient is None for gradient, _ in pairs):
-                raise ValueError("The loss has no gradient for any of the variables. Check that it depends on them.")
-            pairs = combine(pairs, transform)
-            if "loss" in wanted:
-                tf.summary.scalar("loss", loss)
-            if checks:
-                pairs = [(on_values(g, functools.partial(_after, checks)), variable) for g, variable in pairs]
-            step = chosen.apply_gradients(pairs, global_step if increment_global_step else None, name="train")
-            return _after([step], loss)
-
-    return optimize_loss
+    with tf.variable_scope(name, "OptimizeLoss", [loss]):
+        if check_finite:
+            loss = tf.debugging.check_numerics(loss, "The loss is not finite")
+        checks = [loss] if check_finite else []
+        updates = list(tf.get_collection(tf.GraphKeys.UPDATE_OPS) if update_ops is None else update_ops)
+        if moving_average_decay is not None:
+            updates.append(_average_loss(loss, moving_average_decay))
+        if updates:
+            loss = _after(updates, loss)
+        rate = _learning_rate(learning_rate, learning_rate_decay_fn, global_step, wanted)
+        chosen = _optimizer(optimizer, rate)
+        if loss_scale is not None:
+            chosen = scale_loss(chosen, loss_scale)
+        pairs = chosen.compute_gradients(
+            loss,
+            tf.trainable_variables() if variables is None else variables,
+            colocate_gradients_with_ops=colocate_gradients_with_ops,
+        )
+        if all(gradient is None for gradient, _ in pairs):
+            raise ValueError("The loss has no gradient for any of the variables. Check that it depends on them.")
+        pairs = combine(pairs, transform)
+        if "loss" in wanted:
+            tf.summary.scalar("loss", loss)
+        if checks:
+            pairs = [(on_values(g, functools.partial(_after, checks)), variable) for g, variable in pairs]
+        step = chosen.apply_gradients(pairs, global_step if increment_global_step else None, name="train")
+        return _after([step], loss)
 
 
-optimize_loss = _make_optimize_loss(after_aggregation)
+def _combining(
+    function: Callable[Concatenate[_Combine, _P], Tensor], combine: _Combine, name: str
+) -> Callable[_P, Tensor]:
+    """`function` under a public name, with its first argument given."""
+
+    @functools.wraps(function)
+    def public(*args: _P.args, **kwargs: _P.kwargs) -> Tensor:
+        return function(combine, *args, **kwargs)
+
+    vars(public)["__signature__"] = inspect.signature(functools.partial(function, combine))
+    public.__name__ = public.__qualname__ = name
+    return public
+
+
+optimize_loss = _combining(_optimize_loss, after_aggregation, "optimize_loss")
 # tf.contrib's transforms each replica's gradients before they are summed.
-contrib_optimize_loss = _make_optimize_loss(lambda pairs, transform: transform(pairs))
-optimize_loss.__qualname__, contrib_optimize_loss.__qualname__ = "optimize_loss", "contrib_optimize_loss"
+contrib_optimize_loss = _combining(_optimize_loss, lambda pairs, transform: transform(pairs), "contrib_optimize_loss")
 
 
 def _after(ops: list[Any], tensor: tf.Tensor) -> tf.Tensor:

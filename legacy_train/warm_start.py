@@ -7,9 +7,10 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import checkpoints
-from legacy_train.runtime.log import log, notes
-from legacy_train.runtime.tf_private import object_graph_key_mapping, warm_starting_util
+from legacy_train._log import log, notes
+from legacy_train._tf import saving
+from legacy_train._types import Path, Variable
+from legacy_train.storage import checkpoints
 
 _STATISTICS = ("moving_mean", "moving_variance")
 _MOST_NAMED = 8
@@ -30,8 +31,8 @@ class WarmStartSettings(
 
     def __new__(
         cls,
-        ckpt_to_initialize_from: Any,
-        vars_to_warm_start: Any = ".*",
+        ckpt_to_initialize_from: Path,
+        vars_to_warm_start: str | Iterable[str | Variable] | None = ".*",
         var_name_to_vocab_info: dict[str, Any] | None = None,
         var_name_to_prev_var_name: dict[str, str] | None = None,
     ) -> "WarmStartSettings":
@@ -68,7 +69,7 @@ def check(settings: WarmStartSettings) -> tuple[str, dict[str, list[Any]]]:
     """The source checkpoint and the variables that it is to fill, by name. Raises ValueError if any does not fit."""
     source = checkpoints.resolve(settings.ckpt_to_initialize_from)
     selection, vocabularies = settings.vars_to_warm_start, settings.var_name_to_vocab_info
-    groups = warm_starting_util._get_grouped_variables(selection)
+    groups = saving.variables_by_name(selection)
     # Two patterns may match one variable, which TensorFlow would then take for a partitioned one.
     groups = {name: list({id(part): part for part in parts}.values()) for name, parts in groups.items()}
     loaded = {name: parts for name, parts in groups.items() if selection or name in vocabularies}
@@ -98,7 +99,7 @@ def _check_shapes(source: str, groups: dict[str, list[Any]], settings: WarmStart
     shapes = tf.train.NewCheckpointReader(source).get_variable_to_shape_map()
     renames = settings.var_name_to_prev_var_name
     if not renames and "_CHECKPOINTABLE_OBJECT_GRAPH" in shapes:
-        renames = object_graph_key_mapping(source)
+        renames = saving.object_keys_by_variable_name(source)
     missing = [renames.get(name, name) for name in groups if renames.get(name, name) not in shapes]
     if missing:
         raise ValueError(
@@ -106,8 +107,7 @@ def _check_shapes(source: str, groups: dict[str, list[Any]], settings: WarmStart
             f"their old names in var_name_to_prev_var_name. It has {_listing(sorted(shapes))}."
         )
     for name, parts in groups.items():
-        whole = parts[0]._get_save_slice_info() if hasattr(parts[0], "_save_slice_info") else None
-        shape = tf.TensorShape(whole.full_shape) if whole else parts[0].shape
+        shape = saving.whole_shape(parts[0])
         saved = shapes[renames.get(name, name)]
         if not shape.is_compatible_with(saved):
             raise ValueError(

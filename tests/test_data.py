@@ -93,7 +93,7 @@ def test_steps_of_repeated_data(either_mode):
         (finite.repeat(), None, "infinite"),
         (unknown, None, "unknown"),
         (finite, 4, "has 3"),
-        (finite, 0, "from 1"),
+        (finite, 0, "1 or more"),
         (finite.take(0), None, "empty"),
     ]:
         with pytest.raises(ValueError, match=cause):

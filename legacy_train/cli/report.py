@@ -31,7 +31,7 @@ def main(argv: list[str]) -> int:
     import tensorflow.compat.v1 as tf
 
     from legacy_train.cli.showing import report as terminal
-    from legacy_train.runtime import files
+    from legacy_train.storage import files
     from legacy_train.tools.report import folders
 
     try:

@@ -10,9 +10,8 @@ import tensorflow.compat.v1 as tf
 
 from legacy_train.cluster import servers
 from legacy_train.cluster.tf_config import Task
-from legacy_train.runtime import files
+from legacy_train.storage import files, layout
 
-STATE_FILE = "job_state.json"
 _FORMAT_VERSION = 1
 _calls: collections.Counter[str] = collections.Counter()
 _at_first_call: dict[str, Any] = {}
@@ -32,7 +31,7 @@ class JobState:
     """One `train` call of a job. Each task makes one for each call, so they count the calls alike."""
 
     def __init__(self, model_dir: str, task: Task) -> None:
-        self._model_dir, self._path = model_dir, os.path.join(model_dir, STATE_FILE)
+        self._model_dir, self._path = model_dir, os.path.join(model_dir, layout.JOB_STATE_RECORD)
         _calls[model_dir] += 1
         self._call = _calls[model_dir]
         self._at_start = _at_first_call.setdefault(model_dir, self.read())

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train._log import log
+from legacy_train._tf.distribute import worker_device
 from legacy_train.cluster import servers
 from legacy_train.cluster.tf_config import Task
 from legacy_train.runtime import signals
 from legacy_train.runtime.graph_walk import ancestors
-from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import Monitor
 from legacy_train.runtime.saving import Checkpointer
 
@@ -27,7 +28,7 @@ class Agreement(Monitor):
     def __init__(self, strategy: Any, task: Task, guard: signals.Guard, checkpointer: Checkpointer | None) -> None:
         self._task, self._guard, self._checkpointer = task, guard, checkpointer
         self._save_secs = checkpointer.hand_over_clock() if checkpointer else None
-        with tf.name_scope("agreement"), tf.device(strategy.extended._worker_device), tf.device("/cpu:0"):
+        with tf.name_scope("agreement"), tf.device(worker_device(strategy)), tf.device("/cpu:0"):
             self._mine = tf.placeholder(tf.int64, [3 + len(signals.NUMBERS)])
             self._everyone = strategy.reduce(tf.distribute.ReduceOp.SUM, self._mine, axis=None)
         self._is_watching = threading.Event()
@@ -47,7 +48,8 @@ class Agreement(Monitor):
                 f"This task is at step {self.progress.step}, but others are not. All must see the same model_dir."
             )
         self.progress.stop_requested, self._wants_stop = bool(stop), False
-        self._guard.is_negotiated, self._saved_at = True, time.monotonic()
+        self._guard.negotiate(True)
+        self._saved_at = time.monotonic()
         self.set_alarm(runs=0)
         if not self._is_watching.is_set():
             self._is_watching.set()
@@ -69,7 +71,7 @@ class Agreement(Monitor):
     def end(self, session: tf.Session) -> None:
         """No task goes on to its next call before the chief's last checkpoint is whole."""
         self._vote(session)
-        self._guard.is_negotiated = False
+        self._guard.negotiate(False)
 
     def close(self) -> None:
         self._is_watching.clear()
@@ -93,7 +95,7 @@ class FollowingCheckpointer(Checkpointer):
 
     def _open_folder(self) -> None:
         graph = tf.get_default_graph()
-        save = graph.get_tensor_by_name(self._get_saver().saver_def.save_tensor_name).op
+        save = graph.get_tensor_by_name(self._settings.get_saver().saver_def.save_tensor_name).op
         self._collectives = [op for op in ancestors([save]) if op.type.startswith("Collective")]
 
     def _write(self, session: tf.Session, step: int, path: str) -> None:

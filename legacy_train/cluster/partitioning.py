@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf import graphs
 from legacy_train.cluster.placement import size_in_bytes
 
 _SMALLEST_PART_BYTES = 256 * 1024
@@ -54,7 +55,7 @@ class Partitioning:
                 for user in gather.outputs[0].consumers():
                     for position, tensor in enumerate(list(user.inputs)):
                         if tensor is gather.outputs[0]:
-                            user._update_input(position, rows)
+                            graphs.replace_input(user, position, rows)
 
 
 def _takes_rows(op: tf.Operation) -> bool:

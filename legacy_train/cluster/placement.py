@@ -1,12 +1,13 @@
 """The named ways for a cluster to hold a model's variables."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from legacy_train.cluster.tf_config import ALL_REDUCE, PLACEMENTS, PS, Task
+from legacy_train.cluster.tf_config import ALL_REDUCE, HYBRID, PLACEMENTS, PS, Task
 
 _VARIABLE_OPS = ["Variable", "VariableV2", "VarHandleOp", "AutoReloadVariable"]
 _TABLE_OPS = [
@@ -50,18 +51,35 @@ def size_in_bytes(shape: Any, dtype: Any) -> int:
 
 
 def device_fn(config: Any) -> Callable[[tf.Operation], str] | None:
-    """A new function for each graph, so that every task, restarted or not, places each variable alike."""
-    if config.device_fn or not config.num_ps_replicas or config.train_distribute or config.placement == "hybrid":
+    if config.device_fn or not config.num_ps_replicas or config.train_distribute or config.placement == HYBRID:
         return config.device_fn
-    choosers: dict[str | None, Any] = {
-        None: None,  # round robin, as it always was
-        "single_ps": lambda op: 0,
-        "balanced_ps": LeastLoaded(config.num_ps_replicas),
-        "partitioned_ps": LeastLoaded(config.num_ps_replicas),
-    }
-    return tf.train.replica_device_setter(
-        ps_tasks=config.num_ps_replicas,
-        worker_device=f"/job:{config.task_type}/task:{config.task_id}",
-        ps_ops=_VARIABLE_OPS + _TABLE_OPS,
-        ps_strategy=choosers[config.placement],
-    )
+    return _OnServers(config.placement, config.num_ps_replicas, f"/job:{config.task_type}/task:{config.task_id}")
+
+
+@dataclasses.dataclass(frozen=True)
+class _OnServers:
+    """A device function that starts anew in each graph, so that every task, restarted or not, places alike."""
+
+    placement: str | None
+    servers: int
+    worker_device: str
+
+    def __call__(self, op: tf.Operation) -> str:
+        setters = op.graph.get_collection_ref(self)  # a key that is no string stays out of meta graphs
+        if not setters:
+            setters.append(self._new_setter())
+        return setters[0](op)
+
+    def _new_setter(self) -> Callable[[tf.Operation], str]:
+        choosers: dict[str | None, Any] = {
+            None: None,  # round robin, as it always was
+            "single_ps": lambda op: 0,
+            "balanced_ps": LeastLoaded(self.servers),
+            "partitioned_ps": LeastLoaded(self.servers),
+        }
+        return tf.train.replica_device_setter(
+            ps_tasks=self.servers,
+            worker_device=self.worker_device,
+            ps_ops=_VARIABLE_OPS + _TABLE_OPS,
+            ps_strategy=choosers[self.placement],
+        )

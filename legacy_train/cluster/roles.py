@@ -1,112 +1,138 @@
-"""How parameter servers and asynchronous workers know when to end."""
+"""The part that this task plays in one training call. The engine sees only the interface of `Role`."""
 
 import contextlib
-import sys
-import threading
 import time
-from collections.abc import Callable, Iterator
-from typing import NoReturn
+from collections.abc import Callable
+from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.cluster import servers
+from legacy_train._tf import distribute
+from legacy_train.cluster import lockstep, servers, strategies, tf_config, waiting
 from legacy_train.cluster.job_state import JobState
-from legacy_train.cluster.tf_config import PS, Task
-from legacy_train.runtime import signals
-from legacy_train.runtime.log import log
-from legacy_train.runtime.loop import Loop
+from legacy_train.runtime.saving import Checkpointer
+from legacy_train.runtime.signals import Guard
+from legacy_train.runtime.step_loop import StepLoop
 
-POLL_SECS = 0.5
-_WORKERS_GRACE_SECS = 20
-_SIGNAL_GRACE_SECS = 25
-# A job that is already at max_steps needs its servers only if the script goes on to a further call.
-_PATIENCE_WHEN_REACHED_SECS = 45
-_BLOCKED_SECS = 5
+OpenSession = Callable[[], tf.Session]
+_DELAY_SECS_A_WORKER = 5
 
 
-class JobOver(Exception):
-    """The chief finished before this worker could join."""
+class Role:
+    """Training on one machine. The roles of a cluster override what differs."""
+
+    # Whether it takes each step together with the other tasks.
+    is_synchronous = False
+
+    def __init__(self, config: Any) -> None:
+        self._config = config
+
+    @property
+    def leads(self) -> bool:
+        """Whether it writes the checkpoints and the summaries."""
+        return self._config.is_chief
+
+    @property
+    def follows(self) -> bool:
+        """Whether it writes nothing, but must still run every op that the leader's saves and summaries run."""
+        return self.is_synchronous and not self.leads
+
+    def last_hooks(self, guard: Guard, checkpointer: Checkpointer | None) -> list[tf.train.SessionRunHook]:
+        """Call it in the training graph."""
+        return []
+
+    def open_session(self, prepare: OpenSession, join: OpenSession) -> tf.Session:
+        """`prepare` restores or initialises the variables. `join` succeeds only once another task has."""
+        return prepare()
+
+    def around_steps(self, loop: StepLoop) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+    def announce(self, finished: bool) -> None:
+        """Tells the other tasks that the call has begun, or is over."""
+
+    def close(self) -> None:
+        pass
 
 
-def serve_parameters(task: Task, state: JobState, has_reached_end: bool) -> NoReturn:
-    """Serves until the job is over and the chief has gone, since its script may call `train` again. Then exits.
+class _Chief(Role):
+    """Prepares the variables itself, once the parameter servers are up."""
 
-    It does not return: on the old releases it never did, so the rest of a script does not expect to run here.
-    """
-    chief, *workers = task.trainer_addresses
-    patience = {"patience_secs": _PATIENCE_WHEN_REACHED_SECS} if has_reached_end else {}
-    with signals.guarded() as guard, guard.urgency(False):
-        guard.is_negotiated = True
-        while not signals.pending:
-            if state.is_over(**patience) and not state.is_running() and not servers.is_listening(chief):
-                _wait_until_gone(workers, _WORKERS_GRACE_SECS)
-                log.info("The job is over, so this parameter server ends.")
-                sys.exit(0)
-            time.sleep(POLL_SECS)
-        # The chief got the same signal, and needs the variables for its last checkpoint.
-        guard.is_waiting = True
-        _wait_until_gone([chief], _SIGNAL_GRACE_SECS)
-        guard.exit(signals.pending[0], save=False)
+    def __init__(self, config: Any, task: tf_config.Task, state: JobState) -> None:
+        super().__init__(config)
+        self._task = task
+        self._state = state
+
+    def open_session(self, prepare: OpenSession, join: OpenSession) -> tf.Session:
+        waiting.wait_for_servers(self._task, self._config.session_creation_timeout_secs)
+        return prepare()
+
+    def announce(self, finished: bool) -> None:
+        if self.leads:
+            self._state.announce(finished)
 
 
-def _wait_until_gone(addresses: list[str], most_secs: float) -> None:
-    deadline = time.monotonic() + most_secs
-    while time.monotonic() < deadline and any(map(servers.is_listening, addresses)):
-        time.sleep(POLL_SECS)
+class _FreeWorker(Role):
+    """Trains at its own pace on the variables that the chief prepared, and ends when the chief does."""
+
+    def __init__(self, config: Any, task: tf_config.Task, state: JobState) -> None:
+        super().__init__(config)
+        self._task = task
+        self._state = state
+
+    def open_session(self, prepare: OpenSession, join: OpenSession) -> tf.Session:
+        config = self._config
+        time.sleep(min(config.experimental_max_worker_delay_secs or 0, (config.task_id + 1) * _DELAY_SECS_A_WORKER))
+        return waiting.join_chief(self._task, self._state, config.session_creation_timeout_secs, join)
+
+    def around_steps(self, loop: StepLoop) -> contextlib.AbstractContextManager[None]:
+        return waiting.ending_with_chief(loop, self._state)
 
 
-def wait_for_servers(task: Task, timeout_secs: float, is_over: Callable[[], bool] = lambda: False) -> None:
-    """Opening a session blocks for ever on a server that is down, and no signal or end of the job could stop it."""
-    deadline, reported = time.monotonic() + timeout_secs, time.monotonic()
-    while missing := [address for address in task.cluster.get(PS, ()) if not servers.is_listening(address)]:
-        if is_over():
-            raise JobOver
-        if time.monotonic() > deadline:
-            raise tf.errors.DeadlineExceededError(None, None, f"No parameter server came up at {', '.join(missing)}.")
-        if time.monotonic() > reported + 30:
-            reported = time.monotonic()
-            log.warning("Still waiting for the parameter server at %s.", ", ".join(missing))
-        signals.exit_if_signalled()
-        time.sleep(POLL_SECS)
+class _Synchronous(_Chief):
+    """Every task prepares its own copy of the variables, and they agree after each step."""
+
+    is_synchronous = True
+
+    def __init__(self, config: Any, task: tf_config.Task, state: JobState, strategy: Any) -> None:
+        super().__init__(config, task, state)
+        self._strategy = strategy
+        self._agreement: lockstep.Agreement | None = None
+
+    def last_hooks(self, guard: Guard, checkpointer: Checkpointer | None) -> list[tf.train.SessionRunHook]:
+        self._agreement = lockstep.Agreement(self._strategy, self._task, guard, checkpointer)
+        return [self._agreement]
+
+    def open_session(self, prepare: OpenSession, join: OpenSession) -> tf.Session:
+        session = super().open_session(prepare, join)
+        if self._agreement:
+            self._agreement.meet(session)
+        return session
+
+    def close(self) -> None:
+        if self._agreement:
+            self._agreement.close()
 
 
-def join_chief(task: Task, state: JobState, timeout_secs: float, try_join: Callable[[], tf.Session]) -> tf.Session:
-    """Waits until the chief has prepared the variables."""
-    deadline = time.monotonic() + timeout_secs
-    while not state.is_over():
-        wait_for_servers(task, deadline - time.monotonic(), state.is_over)
-        try:
-            return try_join()
-        except tf.errors.DeadlineExceededError:
-            if time.monotonic() > deadline:
-                raise
-        signals.exit_if_signalled()
-        time.sleep(POLL_SECS)
-    raise JobOver
+def serve_unless_trainer(config: Any, session_config: tf.ConfigProto, is_done: bool) -> None:
+    """Returns only in a task that trains. A parameter server serves until the job is over, and then exits."""
+    task = strategies.as_served(config)
+    if task.kind == tf_config.EVALUATOR:
+        raise ValueError("TF_CONFIG makes this task the evaluator, which cannot train. Call train_and_evaluate.")
+    if task.kind == tf_config.PS:
+        state = JobState(config.model_dir, task)
+        servers.ensure_started(task, session_config, config.protocol)
+        waiting.serve_parameters(task, state, is_done)
 
 
-@contextlib.contextmanager
-def ending_with_chief(loop: Loop, state: JobState) -> Iterator[None]:
-    """Stops a worker when the chief has finished: nothing that it trained from then on would be saved."""
-    has_left, was_cut = threading.Event(), threading.Event()
-
-    def watch() -> None:
-        while not has_left.wait(2 * POLL_SECS):
-            if state.is_over():
-                loop.request_stop()
-                # Under SyncReplicasOptimizer it waits in a step for a token that will not come.
-                if not has_left.wait(_BLOCKED_SECS) and loop.is_stepping and (session := loop.session):
-                    was_cut.set()
-                    session.close()
-                    return
-
-    threading.Thread(target=watch, name="legacy-train-job-state", daemon=True).start()
-    try:
-        yield
-    except JobOver:
-        log.info("The job is over, so this worker ends.")
-    except (tf.errors.OpError, RuntimeError):
-        if not was_cut.is_set():
-            raise
-    finally:
-        has_left.set()
+def take(config: Any, strategy: Any, session_config: tf.ConfigProto) -> Role:
+    """The role of a task that trains. In a cluster this starts the task's server."""
+    task = strategies.as_served(config)
+    if not task.cluster:
+        return Role(config)
+    state = JobState(config.model_dir, task)
+    if task.is_distributed:
+        servers.ensure_started(task, session_config, config.protocol)
+    if distribute.is_synchronous(strategy):
+        return _Synchronous(config, task, state, strategy)
+    return (_Chief if config.is_chief else _FreeWorker)(config, task, state)

@@ -5,27 +5,19 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.cluster import hybrid
-from legacy_train.cluster.tf_config import ALL_REDUCE, CHIEF, EVALUATOR, HYBRID, MASTER, PS, Task
-from legacy_train.runtime.tf_private import collective_all_reduce_strategy as collective
-from legacy_train.runtime.tf_private import distribute_lib
-
-
-def is_synchronous(strategy: Any) -> bool:
-    """Whether several tasks take each step together."""
-    extended = getattr(strategy, "extended", None)
-    return isinstance(extended, collective.CollectiveAllReduceExtended) and extended._num_workers > 1
+from legacy_train._tf import distribute
+from legacy_train._tf.hybrid_strategy import HybridExtended
+from legacy_train.cluster.tf_config import ALL_REDUCE, CHIEF, EVALUATOR, HYBRID, MASTER, PS, Task, task_of
 
 
 def will_be_synchronous(config: Any) -> bool:
-    extended = getattr(config.train_distribute, "extended", None)
-    is_collective = isinstance(extended, collective.CollectiveAllReduceExtended)
+    is_collective = distribute.is_collective(config.train_distribute)
     return config.task_type != PS and (is_collective or config.placement in (ALL_REDUCE, HYBRID))
 
 
 def as_served(config: Any) -> Task:
     """The task as TensorFlow's servers know it. Strategies know a master only by the name chief."""
-    task = config._task
+    task = task_of(config)
     if MASTER not in task.cluster or not (config.train_distribute or config.placement in (ALL_REDUCE, HYBRID)):
         return task
     renamed = {CHIEF if kind == MASTER else kind: addresses for kind, addresses in task.cluster.items()}
@@ -47,7 +39,7 @@ def for_training(config: Any, given: Any) -> Any:
             f"{type(given).__name__} trains on one machine, but TF_CONFIG has a cluster. "
             "Use MultiWorkerMirroredStrategy, or set placement in the RunConfig."
         )
-    if not getattr(given.extended, "_cluster_spec", None):
+    if not distribute.knows_its_cluster(given):
         given.configure(None, tf.train.ClusterSpec(task.cluster), task.kind, task.index)
     return given
 
@@ -61,15 +53,10 @@ def _named(placement: str, pack_size: int, cluster: Any, kind: str, index: int) 
         task_id=index,
         num_accelerators={"GPU": len(tf.config.get_visible_devices("GPU"))},
     )
-    extended = hybrid.HybridExtended if placement == HYBRID else collective.CollectiveAllReduceExtended
-    return _AllReduce(extended, resolver, tf.distribute.experimental.CommunicationOptions(bytes_per_pack=pack_size))
-
-
-class _AllReduce(distribute_lib.StrategyV1):
-    _collective_key_base = 0
-
-    def __init__(self, extended: type, resolver: Any, options: Any) -> None:
-        super().__init__(extended(self, resolver, options))
+    options = tf.distribute.experimental.CommunicationOptions(bytes_per_pack=pack_size)
+    if placement == HYBRID:
+        return distribute.AllReduceStrategy(resolver, options, HybridExtended)
+    return distribute.AllReduceStrategy(resolver, options)
 
 
 def session_config(config: tf.ConfigProto, strategy: Any) -> tf.ConfigProto:

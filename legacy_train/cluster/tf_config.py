@@ -94,3 +94,8 @@ def _task(settings: dict[str, Any]) -> Task:
         sizes = ", ".join(f"{len(addresses)} {name}" for name, addresses in cluster.items())
         raise ValueError(f"TF_CONFIG names the task {kind} {index}, which is not in its cluster of {sizes}.")
     return Task(cluster, kind, index, settings)
+
+
+def task_of(config: Any) -> Task:
+    """The task that a RunConfig read when it was made."""
+    return config._task  # noqa: SLF001

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_whole
+from legacy_train._types import Dataset
 from legacy_train.data import sizes
 
 
-def as_numpy(dataset: Any, *, devices: int | None = None) -> Iterator[Any]:
+def as_numpy(dataset: Dataset, *, devices: int | None = None) -> Iterator[Any]:
     """The batches as NumPy arrays, eagerly or from a graph. With `devices`, shaped [devices, batch / devices, ...]."""
     sizes.check_dataset(dataset)
     if devices is not None:
-        sizes.check_count("devices", devices)
+        check_whole(1, devices=devices)
     if tf.executing_eagerly():
         batches = dataset.as_numpy_iterator()
     else:

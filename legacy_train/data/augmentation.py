@@ -5,23 +5,30 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_whole
+from legacy_train._types import Dataset, Nest, TensorLike
 from legacy_train.data import sizes
 
 _random = tf.compat.v2.random
 
 
 def augment(
-    dataset: Any, augment_fn: Callable[[Any, tf.Tensor], Any], *, seed: int, epochs: int | None, first_epoch: int = 0
-) -> Any:
+    dataset: Dataset,
+    augment_fn: Callable[[Any, tf.Tensor], Any],
+    *,
+    seed: int,
+    epochs: int | None,
+    first_epoch: int = 0,
+) -> Dataset:
     """Repeats one epoch `epochs` times, or for ever if None, and maps `augment_fn(element, seed)` over it.
 
     Each call gets a seed for `tf.random.stateless_*` that depends only on `seed`, the epoch and the element's place
     in it. So a run repeats, and one that resumes at `first_epoch` gets what an unbroken run would.
     """
     sizes.check_dataset(dataset)
-    sizes.check_count("first_epoch", first_epoch, 0)
+    check_whole(0, first_epoch=first_epoch)
     if epochs is not None:
-        sizes.check_count("epochs", epochs)
+        check_whole(1, epochs=epochs)
 
     def with_epoch(previous: tf.Tensor, numbered: tuple[tf.Tensor, Any]) -> Any:
         place, element = numbered
@@ -37,7 +44,7 @@ def augment(
     return numbered.map(changed, tf.data.experimental.AUTOTUNE)
 
 
-def mixup(features: Any, labels: Any, alpha: float = 0.2, *, seed: Any = None) -> tuple[Any, Any]:
+def mixup(features: Nest, labels: Nest, alpha: float = 0.2, *, seed: TensorLike | None = None) -> tuple[Any, Any]:
     """Blends each example of a batch with the one before it, by a weight of its own from Beta(alpha, alpha).
 
     Features and labels are floats, so classes must be one-hot. `seed` is a pair of integers, as `augment` gives.

@@ -5,12 +5,14 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_whole
+from legacy_train._types import Dataset, Nest
 from legacy_train.data import sizes
 
 _NEEDED = ("observation", "action", "reward")
 
 
-def n_step_transitions(episodes: Any, n: int, discount: float = 1.0) -> Any:
+def n_step_transitions(episodes: Nest, n: int, discount: float = 1.0) -> Dataset:
     """A dataset with one transition for each step of each episode, which looks `n` steps ahead or to the end.
 
     An episode of T steps is a dict with T + 1 of `observation`, and T of `action`, `reward` and any other key. Its
@@ -18,7 +20,7 @@ def n_step_transitions(episodes: Any, n: int, discount: float = 1.0) -> Any:
     `next_observation`. Its `reward` is the discounted sum, and its `discount` weighs the next observation's value.
     """
     sizes.check_dataset(episodes)
-    sizes.check_count("n", n)
+    check_whole(1, n=n)
     if not 0 <= discount <= 1:
         raise ValueError(f"discount must lie between 0 and 1, not {discount}.")
     if not (isinstance(episodes.element_spec, Mapping) and set(_NEEDED) <= set(episodes.element_spec)):

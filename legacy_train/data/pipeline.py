@@ -7,6 +7,9 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_whole
+from legacy_train._tf.graphs import belongs_to_default_graph
+from legacy_train._types import Dataset, InputContext, Nest
 from legacy_train.data import sizes
 
 _Dataset = tf.compat.v2.data.Dataset
@@ -35,7 +38,7 @@ class Pipeline:
       prefetch: The batches to prepare ahead. By default TensorFlow chooses.
     """
 
-    source: Any
+    source: Nest
     batch_size: int
     _: dataclasses.KW_ONLY
     reader: Callable[[tf.Tensor], Any] | None = None
@@ -46,27 +49,27 @@ class Pipeline:
     epochs: int | None = 1
     map_fn: Callable[..., Any] | None = None
     filter_fn: Callable[..., Any] | None = None
-    padded_shapes: Any = False
-    padding_values: Any = None
+    padded_shapes: Nest = False
+    padding_values: Nest | None = None
     drop_remainder: bool = False
     take: int | None = None
     prefetch: int | None = None
 
     def __post_init__(self) -> None:
         for name, least in (("batch_size", 1), ("cycle_length", 1), ("shuffle_buffer", 0)):
-            sizes.check_count(name, getattr(self, name), least)
+            check_whole(least, **{name: getattr(self, name)})
         for name, least in (("epochs", 1), ("take", 1), ("prefetch", 0)):
             if getattr(self, name) is not None:
-                sizes.check_count(name, getattr(self, name), least)
+                check_whole(least, **{name: getattr(self, name)})
         if self.padding_values is not None and not self._pads:
             raise ValueError("padding_values needs padded_shapes. Give True to pad to the longest example.")
         if self.reader is not None and not self._reads_files:
             raise ValueError("reader is for files, but the source is a dataset. Use map_fn instead.")
 
-    def input_fn(self, input_context: Any = None, num_epochs: int | None = None) -> Any:
+    def input_fn(self, input_context: InputContext | None = None, num_epochs: int | None = None) -> Dataset:
         """The dataset: this task's shard if there is an `input_context`, for `num_epochs` in place of `epochs`."""
         if num_epochs is not None:
-            sizes.check_count("num_epochs", num_epochs)
+            check_whole(1, num_epochs=num_epochs)
         shard = (input_context.num_input_pipelines, input_context.input_pipeline_id) if input_context else (1, 0)
         dataset = self._from_files(*shard) if self._reads_files else _sharded(self._given_dataset(), *shard)
         if self.cache:
@@ -89,7 +92,7 @@ class Pipeline:
             dataset = dataset.take(self.take)
         return dataset if self.prefetch == 0 else dataset.prefetch(self.prefetch or _AUTOTUNE)
 
-    def steps_per_epoch(self, input_context: Any = None) -> int:
+    def steps_per_epoch(self, input_context: InputContext | None = None) -> int:
         """The batches in one epoch of this task's shard. Files and filtered input are read once to count them."""
         plain = dataclasses.replace(self, cache=False, shuffle_buffer=0, prefetch=0)
         if isinstance(self.source, _Dataset) or tf.executing_eagerly():
@@ -113,7 +116,7 @@ class Pipeline:
     def _given_dataset(self) -> Any:
         dataset = self.source() if callable(self.source) else self.source
         sizes.check_dataset(dataset)
-        if not tf.executing_eagerly_outside_functions() and dataset._graph is not tf.get_default_graph():
+        if not tf.executing_eagerly_outside_functions() and not belongs_to_default_graph(dataset):
             raise ValueError("The source was made outside this graph. Give a function that makes the dataset.")
         return dataset
 

@@ -4,6 +4,8 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_whole
+from legacy_train._types import Dataset
 from legacy_train.data import sizes
 
 
@@ -13,10 +15,10 @@ class RepeatedData:
     The steps must be given if the length is infinite or unknown, and must agree with it otherwise.
     """
 
-    def __init__(self, dataset: Any, steps_per_epoch: int | None = None) -> None:
+    def __init__(self, dataset: Dataset, steps_per_epoch: int | None = None) -> None:
         sizes.check_dataset(dataset)
         if steps_per_epoch is not None:
-            sizes.check_count("steps_per_epoch", steps_per_epoch)
+            check_whole(1, steps_per_epoch=steps_per_epoch)
         length = sizes.known_length(dataset)
         if length == 0:
             raise ValueError("The dataset is empty, so it cannot be repeated. Check its source and its batch size.")
@@ -29,7 +31,7 @@ class RepeatedData:
         self.steps_per_epoch = int(steps_per_epoch or length)
 
 
-def as_infinite_iterator(dataset: Any, steps_per_epoch: int | None = None) -> tuple[Any, int]:
+def as_infinite_iterator(dataset: Dataset, steps_per_epoch: int | None = None) -> tuple[Any, int]:
     """An endless iterator, and the steps in an epoch as `RepeatedData` finds them.
 
     In a graph it is a one-shot iterator: run its `get_next()`. For a dataset that uses tables or placeholders, make

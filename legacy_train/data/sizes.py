@@ -1,16 +1,10 @@
-"""Checks counts, and finds the length of a dataset, eagerly or in a graph."""
+"""Finds the length of a dataset, eagerly or in a graph."""
 
-import numbers
 from typing import Any
 
 import tensorflow.compat.v1 as tf
 
 INFINITE, UNKNOWN = tf.data.experimental.INFINITE_CARDINALITY, tf.data.experimental.UNKNOWN_CARDINALITY
-
-
-def check_count(name: str, value: Any, least: int = 1) -> None:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number from {least}, not {value!r}.")
 
 
 def check_dataset(dataset: Any) -> None:

@@ -8,10 +8,11 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._log import log
+from legacy_train._types import Path
 from legacy_train.estimator import eval_history
 from legacy_train.estimator.estimator import Estimator
-from legacy_train.runtime import checkpoints
-from legacy_train.runtime.log import log
+from legacy_train.storage import checkpoints
 
 _SIGNAL = "signal_early_stopping/STOP"
 _Better = Callable[[float, float], bool]
@@ -124,26 +125,36 @@ class _MetricWatch:
         return self._done
 
 
-def _threshold_hook(better: _Better) -> Callable[..., tf.train.SessionRunHook]:
-    def hook(
-        estimator: Estimator,
-        metric_name: str,
-        threshold: float,
-        eval_dir: Any = None,
-        min_steps: int = 0,
-        run_every_secs: float | None = 60,
-        run_every_steps: int | None = None,
-    ) -> tf.train.SessionRunHook:
-        """Stops once an evaluation, at `min_steps` or later, has `metric_name` beyond `threshold`."""
-        folder = eval_dir or estimator.eval_dir()
-        watch = _MetricWatch(folder, metric_name, min_steps, better, lambda _, value, __: better(value, threshold))
-        return make_early_stopping_hook(estimator, watch, run_every_secs, run_every_steps)
-
-    return hook
+def _threshold(folder: Any, metric: str, min_steps: int, better: _Better, threshold: float) -> _MetricWatch:
+    return _MetricWatch(folder, metric, min_steps, better, lambda _, value, __: better(value, threshold))
 
 
-stop_if_higher_hook = _threshold_hook(operator.gt)
-stop_if_lower_hook = _threshold_hook(operator.lt)
+def stop_if_higher_hook(
+    estimator: Estimator,
+    metric_name: str,
+    threshold: float,
+    eval_dir: Path | None = None,
+    min_steps: int = 0,
+    run_every_secs: float | None = 60,
+    run_every_steps: int | None = None,
+) -> tf.train.SessionRunHook:
+    """Stops once an evaluation, at `min_steps` or later, has `metric_name` above `threshold`."""
+    watch = _threshold(eval_dir or estimator.eval_dir(), metric_name, min_steps, operator.gt, threshold)
+    return make_early_stopping_hook(estimator, watch, run_every_secs, run_every_steps)
+
+
+def stop_if_lower_hook(
+    estimator: Estimator,
+    metric_name: str,
+    threshold: float,
+    eval_dir: Path | None = None,
+    min_steps: int = 0,
+    run_every_secs: float | None = 60,
+    run_every_steps: int | None = None,
+) -> tf.train.SessionRunHook:
+    """Stops once an evaluation, at `min_steps` or later, has `metric_name` below `threshold`."""
+    watch = _threshold(eval_dir or estimator.eval_dir(), metric_name, min_steps, operator.lt, threshold)
+    return make_early_stopping_hook(estimator, watch, run_every_secs, run_every_steps)
 
 
 def _plateau(folder: Any, metric: str, min_steps: int, better: _Better, patience: int) -> _MetricWatch:
@@ -154,7 +165,7 @@ def stop_if_no_increase_hook(
     estimator: Estimator,
     metric_name: str,
     max_steps_without_increase: int,
-    eval_dir: Any = None,
+    eval_dir: Path | None = None,
     min_steps: int = 0,
     run_every_secs: float | None = 60,
     run_every_steps: int | None = None,
@@ -168,7 +179,7 @@ def stop_if_no_decrease_hook(
     estimator: Estimator,
     metric_name: str,
     max_steps_without_decrease: int,
-    eval_dir: Any = None,
+    eval_dir: Path | None = None,
     min_steps: int = 0,
     run_every_secs: float | None = 60,
     run_every_steps: int | None = None,

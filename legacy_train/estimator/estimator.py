@@ -1,8 +1,6 @@
 """The Estimator: a thin front on training, evaluation, prediction and export."""
 
-import collections
 import copy
-import dataclasses
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,34 +9,35 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train import warm_start
+from legacy_train._checks import check_limits
+from legacy_train._log import log
+from legacy_train._types import Array, Params, Path
 from legacy_train.cluster import placement
-from legacy_train.estimator import evaluate, predict, train
-from legacy_train.estimator.export import saved_model
-from legacy_train.estimator.job_specs import check_positive, checked_listeners
-from legacy_train.estimator.overridable import InputFn, Overridable
+from legacy_train.engine import predict, train
+from legacy_train.engine.model import InputFn, Memory
+from legacy_train.estimator.job_specs import checked_listeners
+from legacy_train.estimator.old_steps import OldSteps, describe
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys, checked_hooks
-from legacy_train.runtime import checkpoints, files, sessions
+from legacy_train.runtime import sessions
 from legacy_train.runtime.calling import fn_args
-from legacy_train.runtime.graph_files import GraphFiles
-from legacy_train.runtime.log import log
-from legacy_train.runtime.threads import ThreadPreference
+from legacy_train.storage import checkpoints, files
+from legacy_train.warm_start import WarmStartSettings
+
+__all__ = ["Estimator", "WarmStartSettings"]
 
 _MODEL_FN_ARGUMENTS = ("features", "labels", "mode", "params", "config")
+# The methods that each public one goes through, and that a graph or a session kept between calls would leave out.
+_LOOP_METHODS = {
+    "train": "_train_model _train_model_default _train_model_distributed _actual_train_model_distributed "
+    "_train_with_estimator_spec",
+    "evaluate": "_actual_eval _evaluate_build_graph _evaluate_run _call_model_fn_eval _call_model_fn_eval_distributed",
+    "predict": "",
+}
+_Memory = Memory  # the path under which pickles from earlier releases hold it
 
 
-@dataclasses.dataclass
-class _Memory:
-    """What one call leaves for the next. None of it changes a result."""
-
-    threads: dict[str, ThreadPreference] = dataclasses.field(
-        default_factory=lambda: collections.defaultdict(ThreadPreference)
-    )
-    graph_files: GraphFiles = dataclasses.field(default_factory=GraphFiles)
-    has_trained: bool = False
-
-
-class Estimator(Overridable):
+class Estimator(OldSteps):
     """Trains, evaluates, runs and exports the model that `model_fn` builds, keeping its state in `model_dir`.
 
     `model_fn` takes `features` and any of `labels`, `mode`, `params` and `config`, and returns an `EstimatorSpec`.
@@ -49,21 +48,22 @@ class Estimator(Overridable):
     def __init__(
         self,
         model_fn: Callable[..., EstimatorSpec],
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         config: RunConfig | None = None,
-        params: Any = None,
-        warm_start_from: Any = None,
+        params: Params | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
     ) -> None:
-        _check_model_fn(model_fn, params)
+        check_model_fn(model_fn, params)
         self._warm_start_settings = warm_start.settings_from(warm_start_from)
-        self._config = _completed(RunConfig() if config is None else config, model_dir)
-        self._model_dir, self._session_config = self._config.model_dir, self._config.session_config
+        self._config = completed_config(RunConfig() if config is None else config, model_dir)
+        self._model_dir = str(self._config.model_dir)
+        self._session_config = self._config.session_config
         self._train_distribution = self._config.train_distribute
         self._eval_distribution = self._config.eval_distribute
         self._device_fn = placement.device_fn(self._config)
         self._model_fn = model_fn
         self._params: Any = copy.deepcopy({} if params is None else params)
-        self._memory = _Memory()
+        self._memory = Memory()
 
     @property
     def model_dir(self) -> str:
@@ -74,7 +74,7 @@ class Estimator(Overridable):
         return copy.copy(self._config)
 
     @property
-    def params(self) -> Any:
+    def params(self) -> Params:
         return copy.deepcopy(self._params)
 
     @property
@@ -97,11 +97,15 @@ class Estimator(Overridable):
         """Trains for `steps` more steps, or up to the global step `max_steps`, or until the input ends."""
         if steps is not None and max_steps is not None:
             raise ValueError("Give either steps or max_steps, not both.")
-        check_positive(steps=steps, max_steps=max_steps)
+        check_limits(steps=steps, max_steps=max_steps)
         all_hooks = [*checked_hooks(hooks), *self._convert_train_steps_to_hooks(steps, max_steps)]
-        with train.training(self, input_fn, all_hooks, checked_listeners(saving_listeners), max_steps) as job:
-            if job:
-                job.run()
+        listeners = list(checked_listeners(saving_listeners))
+        model = describe(self)
+        if train.has_reached(model, max_steps):
+            train.skip(model, max_steps)
+        else:
+            with train.entered(model):
+                self._train_model(input_fn, all_hooks, listeners)
         return self
 
     def evaluate(
@@ -109,66 +113,93 @@ class Estimator(Overridable):
         input_fn: InputFn,
         steps: int | None = None,
         hooks: Iterable[Any] | None = None,
-        checkpoint_path: Any = None,
+        checkpoint_path: Path | None = None,
         name: str | None = None,
     ) -> dict[str, Any]:
         """The metrics, `loss` and `global_step` over `steps` batches or the whole input, also written to `eval_dir`."""
-        check_positive(steps=steps)
-        all_hooks = [*checked_hooks(hooks), *self._convert_eval_steps_to_hooks(steps)]
-        with evaluate.evaluation(self, input_fn, all_hooks, checkpoint_path) as job, job.as_default():
-            return job.run(name)
+        return self._actual_eval(
+            input_fn,
+            strategy=self._eval_distribution,
+            steps=steps,
+            hooks=hooks,
+            checkpoint_path=checkpoint_path,
+            name=name,
+        )
 
     def predict(
         self,
         input_fn: InputFn,
-        predict_keys: Any = None,
+        predict_keys: Iterable[Any] | None = None,
         hooks: Iterable[Any] | None = None,
-        checkpoint_path: Any = None,
+        checkpoint_path: Path | None = None,
         yield_single_examples: bool = True,
     ) -> Iterator[Any]:
         """Yields the prediction for each example, or for each batch. Nothing runs until the first is asked for."""
-        hooks = checked_hooks(hooks)
-        return predict.predict(self, input_fn, predict_keys, hooks, checkpoint_path, yield_single_examples)
+        return predict.predict(
+            describe(self),
+            input_fn,
+            keys=predict_keys,
+            hooks=checked_hooks(hooks),
+            checkpoint_path=checkpoint_path,
+            single_examples=yield_single_examples,
+        )
 
     def export_saved_model(
         self,
-        export_dir_base: Any,
+        export_dir_base: Path,
         serving_input_receiver_fn: Callable[[], Any],
         assets_extra: Mapping[Any, Any] | None = None,
         as_text: bool = False,
-        checkpoint_path: Any = None,
+        checkpoint_path: Path | None = None,
         experimental_mode: str = ModeKeys.PREDICT,
     ) -> bytes:
         """Writes a SavedModel into a new folder under `export_dir_base`, named by the time, and returns its path."""
         receivers = {experimental_mode: serving_input_receiver_fn}
-        return saved_model.export(self, export_dir_base, receivers, assets_extra, as_text, checkpoint_path, True)
+        return self._export_all_saved_models(
+            export_dir_base,
+            receivers,
+            assets_extra=assets_extra,
+            as_text=as_text,
+            checkpoint_path=checkpoint_path,
+            strip_default_attrs=True,
+        )
 
     def export_savedmodel(
         self,
-        export_dir_base: Any,
+        export_dir_base: Path,
         serving_input_receiver_fn: Callable[[], Any],
         assets_extra: Mapping[Any, Any] | None = None,
         as_text: bool = False,
-        checkpoint_path: Any = None,
+        checkpoint_path: Path | None = None,
         strip_default_attrs: bool = False,
     ) -> bytes:
         """The older form of `export_saved_model`, which by default keeps ops' default attributes."""
         receivers = {ModeKeys.PREDICT: serving_input_receiver_fn}
-        return saved_model.export(
-            self, export_dir_base, receivers, assets_extra, as_text, checkpoint_path, strip_default_attrs
+        return self._export_all_saved_models(
+            export_dir_base,
+            receivers,
+            assets_extra=assets_extra,
+            as_text=as_text,
+            checkpoint_path=checkpoint_path,
+            strip_default_attrs=strip_default_attrs,
         )
 
     def experimental_export_all_saved_models(
         self,
-        export_dir_base: Any,
+        export_dir_base: Path,
         input_receiver_fn_map: Mapping[str, Callable[[], Any]],
         assets_extra: Mapping[Any, Any] | None = None,
         as_text: bool = False,
-        checkpoint_path: Any = None,
+        checkpoint_path: Path | None = None,
     ) -> bytes:
         """Writes one SavedModel with a graph for each mode in `input_receiver_fn_map`."""
-        return saved_model.export(
-            self, export_dir_base, input_receiver_fn_map, assets_extra, as_text, checkpoint_path, True
+        return self._export_all_saved_models(
+            export_dir_base,
+            input_receiver_fn_map,
+            assets_extra=assets_extra,
+            as_text=as_text,
+            checkpoint_path=checkpoint_path,
+            strip_default_attrs=True,
         )
 
     def eval_dir(self, name: str | None = None) -> str:
@@ -180,7 +211,7 @@ class Estimator(Overridable):
     def get_variable_names(self) -> list[str]:
         return self._read(lambda reader: sorted(reader.get_variable_to_shape_map()))
 
-    def get_variable_value(self, name: str) -> Any:
+    def get_variable_value(self, name: str) -> Array:
         return self._read(lambda reader: reader.get_tensor(name.removesuffix(":0")))
 
     def _read(self, use: Callable[[Any], Any]) -> Any:
@@ -192,7 +223,15 @@ class Estimator(Overridable):
         return checkpoints.use_newest_whole(self._model_dir, read)
 
 
-def _check_model_fn(model_fn: Any, params: Any) -> None:
+def has_own_loop(estimator: Estimator, method: str) -> bool:
+    """Whether a subclass or a script has replaced the public `method`, or one of the steps that it goes through."""
+    return any(
+        getattr(getattr(estimator, name), "__func__", None) is not getattr(Estimator, name)
+        for name in (method, *_LOOP_METHODS[method].split())
+    )
+
+
+def check_model_fn(model_fn: Any, params: Any) -> None:
     if model_fn is None:
         raise ValueError("An Estimator needs a model_fn.")
     if not callable(model_fn):
@@ -208,7 +247,7 @@ def _check_model_fn(model_fn: Any, params: Any) -> None:
         raise ValueError("The Estimator was given params, but its model_fn has no `params` argument.")
 
 
-def _completed(config: Any, model_dir: Any) -> RunConfig:
+def completed_config(config: Any, model_dir: Any) -> RunConfig:
     """The config with a model_dir and a session_config."""
     if not isinstance(config, RunConfig):
         raise ValueError(f"config must be a RunConfig, not {config!r}.")

@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train._log import log
+from legacy_train._types import Metrics, Opaque, Path
 from legacy_train.estimator import eval_history
-from legacy_train.runtime import files
+from legacy_train.estimator.estimator import Estimator
 from legacy_train.runtime.calling import fn_args
-from legacy_train.runtime.log import log
+from legacy_train.storage import files
+from legacy_train.storage.exports import exports_in, keep_newest
 
 Result = Mapping[str, Any]
 # Inside the export, so that the two appear together or not at all.
@@ -31,25 +34,18 @@ class Exporter(abc.ABC):
 
     @abc.abstractmethod
     def export(
-        self, estimator: Any, export_path: Any, checkpoint_path: Any, eval_result: Any, is_the_final_export: bool
+        self,
+        estimator: Estimator,
+        export_path: Path,
+        checkpoint_path: Path,
+        eval_result: Metrics,
+        is_the_final_export: bool,
     ) -> bytes | None:
         """Returns the new export's path, or None if there is none this time."""
 
 
-def exports_in(export_path: Any) -> list[str]:
-    """The whole exports, oldest first."""
-    base = files.as_text(export_path)
-    folders = [os.path.join(base, name) for name in files.names_in(base) if len(name) == 10 and name.isdecimal()]
-    return [folder for folder in folders if tf.saved_model.contains_saved_model(folder)]
-
-
-def keep_newest(export_path: Any, count: int | None) -> None:
-    for folder in exports_in(export_path)[:-count] if count else ():
-        files.remove(folder)
-
-
 class _SavedModelExporter(Exporter):
-    def __init__(self, name: str, receiver_fn: Any, assets_extra: Any, as_text: bool, keep: int | None) -> None:
+    def __init__(self, name: str, receiver_fn: Opaque, assets_extra: Opaque, as_text: bool, keep: int | None) -> None:
         if keep is not None and keep <= 0:
             raise ValueError(f"exports_to_keep must be more than 0, or None to keep all, not {keep}.")
         self._name, self._receiver_fn, self._assets_extra = name, receiver_fn, assets_extra
@@ -82,7 +78,12 @@ class LatestExporter(_SavedModelExporter):
         super().__init__(name, serving_input_receiver_fn, assets_extra, as_text, exports_to_keep)
 
     def export(
-        self, estimator: Any, export_path: Any, checkpoint_path: Any, eval_result: Any, is_the_final_export: bool
+        self,
+        estimator: Estimator,
+        export_path: Path,
+        checkpoint_path: Path,
+        eval_result: Metrics,
+        is_the_final_export: bool,
     ) -> bytes:
         return self._write(estimator, export_path, checkpoint_path)
 
@@ -100,7 +101,12 @@ class FinalExporter(_SavedModelExporter):
         super().__init__(name, serving_input_receiver_fn, assets_extra, as_text, None)
 
     def export(
-        self, estimator: Any, export_path: Any, checkpoint_path: Any, eval_result: Any, is_the_final_export: bool
+        self,
+        estimator: Estimator,
+        export_path: Path,
+        checkpoint_path: Path,
+        eval_result: Metrics,
+        is_the_final_export: bool,
     ) -> bytes | None:
         return self._write(estimator, export_path, checkpoint_path) if is_the_final_export else None
 
@@ -157,7 +163,12 @@ class BestExporter(_SavedModelExporter):
         return best
 
     def export(
-        self, estimator: Any, export_path: Any, checkpoint_path: Any, eval_result: Any, is_the_final_export: bool
+        self,
+        estimator: Estimator,
+        export_path: Path,
+        checkpoint_path: Path,
+        eval_result: Metrics,
+        is_the_final_export: bool,
     ) -> bytes | None:
         if self._model_dir != estimator.model_dir:
             self._best_eval_result = self._remembered(estimator.model_dir, export_path, eval_result)

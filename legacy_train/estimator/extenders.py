@@ -5,7 +5,10 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Nest, Params
 from legacy_train.estimator.estimator import Estimator
+from legacy_train.estimator.old_steps import describe
+from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
 from legacy_train.runtime.calling import call_with_accepted, fn_args
 
@@ -14,7 +17,7 @@ _METRIC_ARGUMENTS = ("features", "labels", "predictions", "config")
 
 def with_model_fn(estimator: Estimator, model_fn: Callable[..., EstimatorSpec]) -> Estimator:
     """An estimator with the same folder, config and warm start."""
-    return Estimator(model_fn, estimator.model_dir, estimator.config, warm_start_from=estimator._warm_start_settings)
+    return Estimator(model_fn, estimator.model_dir, estimator.config, warm_start_from=describe(estimator).warm_start)
 
 
 def add_metrics(estimator: Estimator, metric_fn: Callable[..., dict[str, Any]]) -> Estimator:
@@ -38,7 +41,7 @@ def add_metrics(estimator: Estimator, metric_fn: Callable[..., dict[str, Any]]) 
     return with_model_fn(estimator, model_fn)
 
 
-def call_logit_fn(logit_fn: Callable[..., Any], features: Any, mode: str, params: Any, config: Any) -> Any:
+def call_logit_fn(logit_fn: Callable[..., Any], features: Nest, mode: str, params: Params, config: RunConfig) -> Nest:
     """Calls `logit_fn` with `features`, and with those of the other arguments that it names."""
     logits = call_with_accepted(logit_fn, features=features, mode=mode, params=params, config=config)
     named = logits if isinstance(logits, dict) else {"logits": logits}

@@ -9,10 +9,14 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 import tf_keras
 
+from legacy_train._tf import keras, saving
+from legacy_train._types import KerasModel, Path
 from legacy_train.estimator import export
 from legacy_train.estimator.estimator import Estimator
+from legacy_train.estimator.old_steps import set_warm_start
+from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
-from legacy_train.runtime import checkpoints, files, tf_private
+from legacy_train.storage import checkpoints, files
 from legacy_train.warm_start import WarmStartSettings
 
 
@@ -39,7 +43,12 @@ class Converter:
     """Rebuilds a Keras model in each graph. For prediction alone, it need not be compiled."""
 
     def __init__(
-        self, model: Any, custom_objects: Any, by_object: bool, metric_names: Any, export_outputs: Any
+        self,
+        model: Any,
+        custom_objects: Any = None,
+        by_object: bool = False,
+        metric_names: Any = None,
+        export_outputs: Any = None,
     ) -> None:
         self._model, self._custom_objects, self._by_object = model, custom_objects, by_object
         self._metric_names, self._export_outputs = metric_names, export_outputs
@@ -50,18 +59,13 @@ class Converter:
         # Read now, while the graph or the eager context that holds its values is the current one.
         is_keras = given is not None and not isinstance(given, tf.train.Optimizer) and not hasattr(given, "optimizer")
         self._optimizer_config = self._optimizer.get_config() if is_keras else None
-        self._bases = {kind: kind.__bases__ for part in (model, *model.submodules) for kind in type(part).__mro__}
-        self._builders, self._own_optimizer = 0, given
-
-    def _restore_classes(self) -> None:
-        """Building a layer in a graph makes Keras rewire its class, which breaks the instances built eagerly."""
-        for kind, bases in self._bases.items():
-            if kind.__bases__ != bases:
-                kind.__bases__ = bases
+        self._classes = keras.ClassBases(kind for part in (model, *model.submodules) for kind in type(part).__mro__)
+        self._builders = 0
+        self._own_optimizer = given
 
     def clone(self, mode: str, features: Any = None, labels: Any = None) -> Any:
         """The model, rebuilt in the current graph on the given tensors."""
-        self._restore_classes()
+        self._classes.restore()
         model, weights = self._model, None
         if isinstance(features, Mapping) and features.keys() == {"features", "sample_weights"}:
             features, weights = features["features"], features["sample_weights"]
@@ -75,21 +79,20 @@ class Converter:
             _in_order(labels, outputs or (sorted(labels) if isinstance(labels, Mapping) else None), "labels"),
             self._custom_objects,
             compile_clone=mode != ModeKeys.PREDICT,
-            in_place_reset=not model._is_graph_network,
+            in_place_reset=not keras.is_functional(model),
             optimizer_iterations=tf.train.get_or_create_global_step(),
             optimizer_config=self._optimizer_config,
         )
         if weights is not None and mode != ModeKeys.PREDICT:
             weights = _in_order(weights, clone.output_names, "sample weights")
-            clone._compile_weights_loss_and_weighted_metrics(tf.nest.flatten(weights))
+            keras.weigh_samples(clone, tf.nest.flatten(weights))
         return clone
 
     def saver(self, clone: Any, max_to_keep: int | None = None) -> tf.train.Saver | None:
         """For checkpoints whose keys are paths in the model, which `Model.load_weights` can read."""
         if not self._by_object:
             return None
-        clone._track_trackable(tf.train.get_global_step(), "estimator_global_step")
-        saveables = tf_private.frozen_saveables_and_savers(tf_private.ObjectGraphView(clone))[0]
+        saveables = saving.object_saveables(clone, estimator_global_step=tf.train.get_global_step())
         return tf.train.Saver(saveables, sharded=True, max_to_keep=max_to_keep)
 
     def _metrics(self, clone: Any) -> dict[str, Any]:
@@ -120,11 +123,11 @@ class Converter:
             self._builders -= 1
             if not self._builders:
                 attributes["optimizer"] = self._own_optimizer
-                self._restore_classes()
+                self._classes.restore()
 
     def model_fn(self, features: Any, labels: Any, mode: str, config: Any) -> EstimatorSpec:
         with self._building(), contextlib.ExitStack() as cleanup:
-            if not self._model._is_graph_network:
+            if not keras.is_functional(self._model):
                 cleanup.callback(tf_keras.__internal__.models.in_place_subclassed_model_state_restoration, self._model)
             clone = self.clone(mode, features, labels)
             names = clone.output_names
@@ -137,8 +140,7 @@ class Converter:
             if mode == ModeKeys.EVAL:
                 parts["eval_metric_ops"] = self._metrics(clone)
             if mode == ModeKeys.TRAIN:
-                clone._make_train_function()
-                parts["train_op"] = clone.train_function.updates_op
+                parts["train_op"] = keras.train_op(clone)
             saver = self.saver(clone, config.keep_checkpoint_max)
             return EstimatorSpec(mode, predictions, scaffold=tf.train.Scaffold(saver=saver), **parts)
 
@@ -151,7 +153,7 @@ class Converter:
         weights = self._model.get_weights()
         files.gfile.makedirs(folder)
         with tf.Graph().as_default(), tf.Session() as session, contextlib.ExitStack() as cleanup:
-            cleanup.callback(self._restore_classes)
+            cleanup.callback(self._classes.restore)
             clone = self.clone(ModeKeys.PREDICT)
             saver = self.saver(clone) or tf.train.Saver()
             session.run(tf.global_variables_initializer())
@@ -162,18 +164,18 @@ class Converter:
     def load_into_model(self, checkpoint: str) -> None:
         """Gives the original model the weights of a checkpoint by variable name."""
         with tf.Graph().as_default(), contextlib.ExitStack() as cleanup:
-            cleanup.callback(self._restore_classes)
+            cleanup.callback(self._classes.restore)
             names = [weight.op.name for weight in self.clone(ModeKeys.PREDICT).weights]
         reader = tf.train.NewCheckpointReader(checkpoint)
         self._model.set_weights([reader.get_tensor(name) for name in names])
 
 
 def model_to_estimator(
-    keras_model: Any = None,
-    keras_model_path: Any = None,
+    keras_model: KerasModel | None = None,
+    keras_model_path: Path | None = None,
     custom_objects: Mapping[str, Any] | None = None,
-    model_dir: Any = None,
-    config: Any = None,
+    model_dir: Path | None = None,
+    config: RunConfig | None = None,
     checkpoint_format: str = "saver",
     metric_names_map: Mapping[str, str] | None = None,
     export_outputs: Mapping[str, Any] | None = None,
@@ -195,19 +197,19 @@ def model_to_estimator(
     by_object = checkpoint_format != "saver"
     converter = Converter(keras_model, custom_objects, by_object, metric_names_map, export_outputs)
     estimator = Estimator(converter.model_fn, model_dir, config)
-    if keras_model._is_graph_network and keras_model.weights:
-        estimator._warm_start_settings = WarmStartSettings(converter.save_first_weights(estimator.model_dir))
+    if keras.is_functional(keras_model) and keras_model.weights:
+        set_warm_start(estimator, WarmStartSettings(converter.save_first_weights(estimator.model_dir)))
     elif keras_model.built and keras_model.weights:
         tf.logging.warning("A subclassed Keras model starts from fresh weights, and not from its present ones.")
     return estimator
 
 
 def model_to_estimator_v2(
-    keras_model: Any = None,
-    keras_model_path: Any = None,
+    keras_model: KerasModel | None = None,
+    keras_model_path: Path | None = None,
     custom_objects: Mapping[str, Any] | None = None,
-    model_dir: Any = None,
-    config: Any = None,
+    model_dir: Path | None = None,
+    config: RunConfig | None = None,
     checkpoint_format: str = "checkpoint",
     metric_names_map: Mapping[str, str] | None = None,
     export_outputs: Mapping[str, Any] | None = None,

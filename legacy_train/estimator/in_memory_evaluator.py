@@ -6,8 +6,9 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Coordinator, RunContext, RunValues
 from legacy_train.estimator.estimator import Estimator
-from legacy_train.runtime import files
+from legacy_train.storage import removal
 
 
 class InMemoryEvaluatorHook(tf.train.SessionRunHook):
@@ -33,10 +34,10 @@ class InMemoryEvaluatorHook(tf.train.SessionRunHook):
         self._runs = 0
         self._saver = tf.train.Saver(max_to_keep=None)
 
-    def after_create_session(self, session: tf.Session, coord: Any) -> None:
+    def after_create_session(self, session: tf.Session, coord: Coordinator) -> None:
         self._evaluate(session)
 
-    def after_run(self, run_context: Any, run_values: Any) -> None:
+    def after_run(self, run_context: RunContext, run_values: RunValues) -> None:
         self._runs += 1
         if self._runs % self._every == 0:
             self._evaluate(run_context.session)
@@ -50,5 +51,4 @@ class InMemoryEvaluatorHook(tf.train.SessionRunHook):
             session.run(self._saver.saver_def.save_tensor_name, {self._saver.saver_def.filename_tensor_name: prefix})
             self._estimator.evaluate(self._input_fn, self._steps, self._hooks, prefix, self._name)
         finally:
-            for path in files.gfile.glob(f"{prefix}*"):
-                files.gfile.remove(path)
+            removal.remove_from_memory(prefix)

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Nest
+
 __all__ = ["numpy_input_fn", "pandas_input_fn"]
 
 
@@ -63,8 +65,8 @@ def _named(values: Any, name: str) -> list[tuple[Any, Any]]:
 
 
 def numpy_input_fn(
-    x: Any,
-    y: Any = None,
+    x: Nest,
+    y: Nest | None = None,
     batch_size: int = 128,
     num_epochs: int | None = 1,
     shuffle: bool | None = None,
@@ -91,8 +93,8 @@ def numpy_input_fn(
 
 
 def pandas_input_fn(
-    x: Any,
-    y: Any = None,
+    x: Nest,
+    y: Nest | None = None,
     batch_size: int = 128,
     num_epochs: int | None = 1,
     shuffle: bool | None = None,

@@ -6,13 +6,9 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_limits
+from legacy_train._types import Hooks, Listener, Opaque
 from legacy_train.estimator.spec import checked_hooks
-
-
-def check_positive(**limits: Any) -> None:
-    for name, limit in limits.items():
-        if limit is not None and limit <= 0:
-            raise ValueError(f"{name} must be more than 0, or None for no limit, not {limit}.")
 
 
 def check_input_fn(input_fn: Any) -> None:
@@ -32,10 +28,14 @@ class TrainSpec(collections.namedtuple("TrainSpec", ["input_fn", "max_steps", "h
     """Train on `input_fn` up to the global step `max_steps`, or until the input ends."""
 
     def __new__(
-        cls, input_fn: Callable[..., Any], max_steps: int | None = None, hooks: Any = None, saving_listeners: Any = None
+        cls,
+        input_fn: Callable[..., Any],
+        max_steps: int | None = None,
+        hooks: Hooks | None = None,
+        saving_listeners: Iterable[Listener] | None = None,
     ) -> "TrainSpec":
         check_input_fn(input_fn)
-        check_positive(max_steps=max_steps)
+        check_limits(max_steps=max_steps)
         return super().__new__(cls, input_fn, max_steps, checked_hooks(hooks), checked_listeners(saving_listeners))
 
 
@@ -54,13 +54,13 @@ class EvalSpec(
         input_fn: Callable[..., Any],
         steps: int | None = 100,
         name: str | None = None,
-        hooks: Any = None,
-        exporters: Any = None,
+        hooks: Hooks | None = None,
+        exporters: Opaque | None = None,
         start_delay_secs: float = 120,
         throttle_secs: float = 600,
     ) -> "EvalSpec":
         check_input_fn(input_fn)
-        check_positive(steps=steps)
+        check_limits(steps=steps)
         if not (name is None or isinstance(name, str)):
             raise TypeError(f"name must be a string, not {name!r}.")
         for label, secs in (("start_delay_secs", start_delay_secs), ("throttle_secs", throttle_secs)):

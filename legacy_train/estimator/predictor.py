@@ -1,15 +1,17 @@
 """Predictions from a graph and a session that stay open."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from legacy_train.estimator import graphs
-from legacy_train.estimator.estimator import Estimator
-from legacy_train.estimator.predict import chosen_predictions
+from legacy_train._types import Nest, Path
+from legacy_train.engine import graphs, restoring
+from legacy_train.estimator.estimator import Estimator, has_own_loop
+from legacy_train.estimator.old_steps import describe
 from legacy_train.estimator.spec import ModeKeys
+from legacy_train.runtime import stepper
 from legacy_train.runtime.stepper import Stepper
 
 
@@ -28,43 +30,51 @@ class Predictor:
         estimator: Estimator,
         serving_input_receiver_fn: Callable[[], Any],
         *,
-        predict_keys: Any = None,
-        checkpoint_path: Any = None,
+        predict_keys: Iterable[Any] | None = None,
+        checkpoint_path: Path | None = None,
     ) -> None:
-        if not (checkpoint_path or estimator.latest_checkpoint() or estimator._warm_start_settings):
+        if has_own_loop(estimator, "predict"):
+            raise NotImplementedError(
+                f"{type(estimator).__name__} overrides predict, which a Predictor would pass over. "
+                "Call its predict, or move that code into model_fn."
+            )
+        model = describe(estimator)
+        if not (checkpoint_path or estimator.latest_checkpoint() or model.warm_start):
             raise ValueError(f"There is no checkpoint in {estimator.model_dir} to predict from. Train first.")
-        self._estimator, self._refreshing = estimator, threading.Lock()
-        with graphs.new_graph(estimator) as self._graph:
-            estimator._create_and_assert_global_step(self._graph)
-            receiver = serving_input_receiver_fn()
-            spec = estimator._call_model_fn(receiver.features, None, ModeKeys.PREDICT, estimator.config)
+        self._estimator = estimator
+        self._model = model
+        self._refreshing = threading.Lock()
+        checkpoint = restoring.chosen_or_newest(model, checkpoint_path)
+        with graphs.new_graph(model) as self._graph:
+            spec, _, receiver = graphs.build_graph(model, ModeKeys.PREDICT, graphs.Served(serving_input_receiver_fn))
             if spec.prediction_hooks:
                 raise ValueError(
                     "A Predictor runs no prediction_hooks, but model_fn gives some. Use Estimator.predict."
                 )
+            model.steps.maybe_warm_start(checkpoint)
             self._inputs = receiver.receiver_tensors
-            self._predictions = chosen_predictions(spec.predictions, predict_keys)
-            self._restorer = graphs.Restorer(estimator, spec.scaffold, checkpoint_path, "")
-            self._stepper: Stepper | None = Stepper(self._restorer.open())
+            self._predictions = model.steps.choose_predictions(spec.predictions, predict_keys)
+            self._restorer = restoring.Restorer(model, spec.scaffold)
+            self._stepper: Stepper | None = stepper.for_session(self._restorer.open(checkpoint))
 
     @property
     def checkpoint_path(self) -> str | None:
         """The checkpoint that answers requests now."""
         return self._restorer.checkpoint
 
-    def __call__(self, inputs: Any) -> Any:
+    def __call__(self, inputs: Nest) -> Nest:
         """The predictions for a batch: a dict by the receiver's names, or a lone array if it has one input."""
-        stepper = self._stepper
-        if stepper is None:
+        current = self._stepper
+        if current is None:
             raise RuntimeError("This Predictor is closed.")
         if not isinstance(inputs, Mapping) and len(self._inputs) == 1:
             inputs = dict.fromkeys(self._inputs, inputs)
         if not isinstance(inputs, Mapping) or inputs.keys() != self._inputs.keys():
             given = sorted(inputs) if isinstance(inputs, Mapping) else "a lone array"
             raise ValueError(f"The Predictor needs the inputs {sorted(self._inputs)}, but was given {given}.")
-        return stepper.run(self._predictions, {self._inputs[name]: _as_fed(value) for name, value in inputs.items()})
+        return current.run(self._predictions, {self._inputs[name]: _as_fed(value) for name, value in inputs.items()})
 
-    def refresh(self, checkpoint_path: Any = None) -> bool:
+    def refresh(self, checkpoint_path: Path | None = None) -> bool:
         """Moves to the given checkpoint, by default the newest, and returns whether that is another one.
 
         Requests go on meanwhile, and each is answered wholly by the old weights or wholly by the new.
@@ -77,7 +87,8 @@ class Predictor:
                 return False
             with self._graph.as_default():
                 # The old session closes when the last request that uses it lets go.
-                self._stepper = Stepper(self._restorer.open_at(checkpoint_path))
+                session = self._restorer.open(restoring.chosen_or_newest(self._model, checkpoint_path))
+                self._stepper = stepper.for_session(session)
             return self.checkpoint_path != before
 
     def close(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Opaque, Operation, Path, SessionConfig, Strategy
 from legacy_train.cluster import placement as placements
 from legacy_train.cluster import tf_config
 from legacy_train.runtime import sessions
@@ -61,7 +62,7 @@ class RunConfig:
 
     def __init__(
         self,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         tf_random_seed: int | None = None,
         save_summary_steps: int | None = 100,
         save_checkpoints_steps: int | None = _UNSET,
@@ -70,11 +71,11 @@ class RunConfig:
         keep_checkpoint_max: int | None = 5,
         keep_checkpoint_every_n_hours: float = 10000,
         log_step_count_steps: int | None = 100,
-        train_distribute: Any = None,
+        train_distribute: Strategy | None = None,
         device_fn: Callable[[Any], str] | None = None,
         protocol: str | None = None,
-        eval_distribute: Any = None,
-        experimental_distribute: Any = None,
+        eval_distribute: Strategy | None = None,
+        experimental_distribute: Opaque | None = None,
         experimental_max_worker_delay_secs: float | None = None,
         session_creation_timeout_secs: float = 7200,
         checkpoint_save_graph_def: bool = True,
@@ -140,8 +141,8 @@ class RunConfig:
         if unknown:
             raise ValueError(f"RunConfig cannot replace {', '.join(unknown)}. It can replace {', '.join(_SETTINGS)}.")
         changed = copy.copy(self)
-        changed._session_config = copy.deepcopy(self._session_config)
-        changed._apply(kwargs)
+        changed._session_config = copy.deepcopy(self._session_config)  # noqa: SLF001
+        changed._apply(kwargs)  # noqa: SLF001
         return changed
 
     _session_config: Any
@@ -149,36 +150,36 @@ class RunConfig:
     _placement: Any
     _device_fn: Any
 
-    model_dir = _read_only("model_dir")
-    tf_random_seed = _read_only("tf_random_seed")
-    save_summary_steps = _read_only("save_summary_steps")
-    save_checkpoints_steps = _read_only("save_checkpoints_steps")
-    save_checkpoints_secs = _read_only("save_checkpoints_secs")
-    session_config = _read_only("session_config")
-    keep_checkpoint_max = _read_only("keep_checkpoint_max")
-    keep_checkpoint_every_n_hours = _read_only("keep_checkpoint_every_n_hours")
-    log_step_count_steps = _read_only("log_step_count_steps")
-    train_distribute = _read_only("train_distribute")
-    eval_distribute = _read_only("eval_distribute")
-    device_fn = _read_only("device_fn")
-    protocol = _read_only("protocol")
-    experimental_max_worker_delay_secs = _read_only("experimental_max_worker_delay_secs")
-    session_creation_timeout_secs = _read_only("session_creation_timeout_secs")
-    checkpoint_save_graph_def = _read_only("checkpoint_save_graph_def")
-    exact_resume = _read_only("exact_resume")
-    placement = _read_only("placement")
-    pack_size = _read_only("pack_size")
+    model_dir: str | None = _read_only("model_dir")
+    tf_random_seed: int | None = _read_only("tf_random_seed")
+    save_summary_steps: int | None = _read_only("save_summary_steps")
+    save_checkpoints_steps: int | None = _read_only("save_checkpoints_steps")
+    save_checkpoints_secs: float | None = _read_only("save_checkpoints_secs")
+    session_config: SessionConfig = _read_only("session_config")
+    keep_checkpoint_max: int | None = _read_only("keep_checkpoint_max")
+    keep_checkpoint_every_n_hours: float = _read_only("keep_checkpoint_every_n_hours")
+    log_step_count_steps: int | None = _read_only("log_step_count_steps")
+    train_distribute: Strategy = _read_only("train_distribute")
+    eval_distribute: Strategy = _read_only("eval_distribute")
+    device_fn: Callable[[Operation], str] | None = _read_only("device_fn")
+    protocol: str | None = _read_only("protocol")
+    experimental_max_worker_delay_secs: float | None = _read_only("experimental_max_worker_delay_secs")
+    session_creation_timeout_secs: float = _read_only("session_creation_timeout_secs")
+    checkpoint_save_graph_def: bool = _read_only("checkpoint_save_graph_def")
+    exact_resume: bool = _read_only("exact_resume")
+    placement: str | None = _read_only("placement")
+    pack_size: int | None = _read_only("pack_size")
 
-    cluster_spec = _read_only("cluster_spec")
-    task_type = _read_only("task_type")
-    task_id = _read_only("task_id")
-    is_chief = _read_only("is_chief")
-    global_id_in_cluster = _read_only("global_id_in_cluster")
-    num_ps_replicas = _read_only("num_ps_replicas")
-    num_worker_replicas = _read_only("num_worker_replicas")
-    master = _read_only("master")
-    evaluation_master = _read_only("evaluation_master")
-    service = _read_only("service")
+    cluster_spec: tf.train.ClusterSpec = _read_only("cluster_spec")
+    task_type: str = _read_only("task_type")
+    task_id: int = _read_only("task_id")
+    is_chief: bool = _read_only("is_chief")
+    global_id_in_cluster: int | None = _read_only("global_id_in_cluster")
+    num_ps_replicas: int = _read_only("num_ps_replicas")
+    num_worker_replicas: int = _read_only("num_worker_replicas")
+    master: str = _read_only("master")
+    evaluation_master: str = _read_only("evaluation_master")
+    service: Opaque = _read_only("service")
 
 
 def _path_text(path: Any) -> Any:

@@ -1,36 +1,18 @@
 """What a `model_fn` returns."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime.tf_private import export_utils
+from legacy_train._tf.exports import export_utils
+from legacy_train._types import Hooks, Metrics, Nest, Operation, Scaffold, Tensor
+from legacy_train.engine.spec import ModeKeys, Spec
+
+__all__ = ["EstimatorSpec", "ModeKeys"]
 
 
-class ModeKeys:
-    """The modes in which a `model_fn` is called."""
-
-    TRAIN = "train"
-    EVAL = "eval"
-    PREDICT = "infer"
-
-
-class _Fields(NamedTuple):
-    mode: str
-    predictions: Any
-    loss: Any
-    train_op: Any
-    eval_metric_ops: Any
-    export_outputs: Any
-    training_chief_hooks: Any
-    training_hooks: Any
-    scaffold: Any
-    evaluation_hooks: Any
-    prediction_hooks: Any
-
-
-class EstimatorSpec(_Fields):
+class EstimatorSpec(Spec):
     """A model's ops for one mode.
 
     Training needs `loss` and `train_op`, evaluation `loss`, and prediction `predictions`. Each of
@@ -40,16 +22,16 @@ class EstimatorSpec(_Fields):
     def __new__(
         cls,
         mode: str,
-        predictions: Any = None,
-        loss: Any = None,
-        train_op: Any = None,
-        eval_metric_ops: Any = None,
-        export_outputs: Any = None,
-        training_chief_hooks: Any = None,
-        training_hooks: Any = None,
-        scaffold: Any = None,
-        evaluation_hooks: Any = None,
-        prediction_hooks: Any = None,
+        predictions: Nest | None = None,
+        loss: Tensor | None = None,
+        train_op: Operation | None = None,
+        eval_metric_ops: Metrics | None = None,
+        export_outputs: Nest | None = None,
+        training_chief_hooks: Hooks | None = None,
+        training_hooks: Hooks | None = None,
+        scaffold: Scaffold | None = None,
+        evaluation_hooks: Hooks | None = None,
+        prediction_hooks: Hooks | None = None,
     ) -> "EstimatorSpec":
         needed = {
             ModeKeys.TRAIN: {"train_op": train_op, "loss": loss},

@@ -1,10 +1,10 @@
 """Trains on a batch that is too large for memory, a part at a time."""
 
-import numbers
 from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_whole
 from legacy_train.gradients.pairs import Pairs
 from legacy_train.gradients.stepping import SteppingWrapper, either, together
 
@@ -14,8 +14,7 @@ def accumulate(optimizer: tf.train.Optimizer, steps: int) -> tf.train.Optimizer:
 
     For a loss that is a mean over the batch, that equals one step on a batch `steps` times as large.
     """
-    if not isinstance(steps, numbers.Integral) or steps < 1:
-        raise ValueError(f"steps must be a whole number from 1, not {steps!r}.")
+    check_whole(1, steps=steps)
     return _Accumulate(optimizer, int(steps))
 
 

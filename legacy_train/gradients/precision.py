@@ -7,13 +7,14 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Opaque, Tensor
 from legacy_train.gradients.pairs import Pairs, Transform, map_values, values_of
 from legacy_train.gradients.stepping import SteppingWrapper, check_optimizer, either, together
 
 _HALVES = (tf.float16, tf.bfloat16)
 
 
-def float32_master_weights(getter: Callable[..., Any], name: str, *args: Any, **options: Any) -> Any:
+def float32_master_weights(getter: Callable[..., Any], name: str, *args: Any, **options: Any) -> Tensor:
     """A `custom_getter` for `tf.variable_scope`: a trainable half-precision variable is stored as float32, and cast."""
     dtype = tf.as_dtype(options.get("dtype") or tf.float32).base_dtype
     if dtype not in _HALVES or options.get("trainable") is False:
@@ -24,7 +25,7 @@ def float32_master_weights(getter: Callable[..., Any], name: str, *args: Any, **
     return tf.cast(getter(name, *args, **{**options, "dtype": tf.float32}), dtype)
 
 
-def scale_loss(optimizer: tf.train.Optimizer, loss_scale: Any) -> tf.train.Optimizer:
+def scale_loss(optimizer: tf.train.Optimizer, loss_scale: float | str | Opaque) -> tf.train.Optimizer:
     """An optimizer that multiplies the loss, so that small float16 gradients survive, and divides the gradients again.
 
     `loss_scale` is a positive number, "dynamic", or a `tf.compat.v1.mixed_precision.LossScale`. Under a dynamic scale

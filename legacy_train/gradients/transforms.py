@@ -7,8 +7,9 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._log import log
+from legacy_train._types import TensorLike
 from legacy_train.gradients.pairs import Pairs, Transform, clip_together, merge_repeated_rows, on_values
-from legacy_train.runtime.log import log
 
 
 def check_max_norm(max_norm: Any) -> None:
@@ -36,7 +37,7 @@ def chain(*transforms: Transform) -> Transform:
     return chained
 
 
-def clip_by_global_norm(max_norm: Any, *, exclude: str | Iterable[str] = ()) -> Transform:
+def clip_by_global_norm(max_norm: TensorLike, *, exclude: str | Iterable[str] = ()) -> Transform:
     """Scales the gradients down together, so that their joint norm is at most `max_norm`.
 
     A variable in whose name one of the regular expressions `exclude` is found is neither counted nor clipped.
@@ -60,7 +61,7 @@ def clip_by_global_norm(max_norm: Any, *, exclude: str | Iterable[str] = ()) -> 
     return clip
 
 
-def clip_each_by_norm(max_norm: Any) -> Transform:
+def clip_each_by_norm(max_norm: TensorLike) -> Transform:
     """Scales each gradient down by itself, so that its norm is at most `max_norm`."""
     check_max_norm(max_norm)
 
@@ -71,7 +72,12 @@ def clip_each_by_norm(max_norm: Any) -> Transform:
 
 
 def add_noise(
-    stddev: Any, *, decay_power: float = 0.0, step: Any = None, seed: int | None = None, truncated: bool = False
+    stddev: TensorLike,
+    *,
+    decay_power: float = 0.0,
+    step: TensorLike | None = None,
+    seed: int | None = None,
+    truncated: bool = False,
 ) -> Transform:
     """Adds normal noise of the variance `stddev**2 / (1 + step)**decay_power`, which makes sparse gradients dense.
 

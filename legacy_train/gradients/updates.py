@@ -4,6 +4,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import TensorLike
 from legacy_train.gradients.pairs import Pairs, Transform, after_aggregation, map_values
 from legacy_train.gradients.stepping import SteppingWrapper, check_optimizer, together
 from legacy_train.gradients.transforms import chain, check_max_norm
@@ -16,7 +17,7 @@ def with_transform(optimizer: tf.train.Optimizer, transform: Transform) -> tf.tr
     return _WithTransform(optimizer, chain(transform))
 
 
-def clip_updates(optimizer: tf.train.Optimizer, max_norm: Any) -> tf.train.Optimizer:
+def clip_updates(optimizer: tf.train.Optimizer, max_norm: TensorLike) -> tf.train.Optimizer:
     """An optimizer whose step moves the variables by a joint norm of at most `max_norm`.
 
     The wrapped optimizer's state, such as momentum, sees the whole gradient. Each step copies the variables once.

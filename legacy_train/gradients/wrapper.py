@@ -8,8 +8,8 @@ import tensorflow.compat.v1 as tf
 class OptimizerWrapper(tf.train.Optimizer):
     """Hands everything to the wrapped optimizer. A subclass overrides what it changes."""
 
-    def __init__(self, optimizer: tf.train.Optimizer, name: str) -> None:
-        super().__init__(use_locking=False, name=name)
+    def __init__(self, optimizer: tf.train.Optimizer, name: str, use_locking: bool = False) -> None:
+        super().__init__(use_locking, name)
         self._optimizer = optimizer
 
     def compute_gradients(self, *args: Any, **kwargs: Any) -> list[tuple[Any, Any]]:

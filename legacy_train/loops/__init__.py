@@ -1,15 +1,6 @@
 """Ready-made loops: Keras models under the schedule, adversarial training, and predictions."""
 
-from legacy_train.lazy import exports as _exports
+import lazy_loader
 
-__getattr__, __dir__, __all__ = _exports(
-    __name__,
-    {
-        "fit_keras": ".keras_fit:",
-        "KerasFit": ".keras_fit:",
-        "LazyAdam": ".lazy_adam:",
-        "AdversarialTrainer": ".adversarial:",
-        "compute_predictions": ".predictions:",
-        "Prediction": ".predictions:",
-    },
-)
+# __init__.pyi lists the names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,13 +10,16 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_whole
+from legacy_train._tf.keras import sparing_eager_layers
+from legacy_train._types import OptimizerLike, Path, Strategy
 from legacy_train.cluster import strategies
-from legacy_train.estimator import feeding
-from legacy_train.loops.checks import check_counts, check_one_machine
-from legacy_train.loops.networks import Network, sparing_eager_layers
+from legacy_train.engine import feeding
+from legacy_train.loops.checks import check_one_machine
+from legacy_train.loops.networks import Network
 from legacy_train.loops.wasserstein import Game
-from legacy_train.runtime import checkpoints, events, files, lock, sessions
-from legacy_train.runtime.stepper import Stepper
+from legacy_train.runtime import sessions, stepper
+from legacy_train.storage import checkpoints, events, files, layout, lock
 
 
 class AdversarialTrainer:
@@ -41,15 +44,15 @@ class AdversarialTrainer:
         penalty_weight: float = 10.0,
         code_classes: int = 0,
         code_weight: float = 1.0,
-        generator_optimizer: Any = None,
-        critic_optimizer: Any = None,
-        strategy: Any = None,
+        generator_optimizer: OptimizerLike | None = None,
+        critic_optimizer: OptimizerLike | None = None,
+        strategy: Strategy | None = None,
         session_config: tf.ConfigProto | None = None,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         seed: int | None = None,
     ) -> None:
-        check_counts(noise_size=noise_size, batch_size=batch_size, critic_steps=critic_steps)
-        check_counts(0, code_classes=code_classes)
+        check_whole(1, noise_size=noise_size, batch_size=batch_size, critic_steps=critic_steps)
+        check_whole(0, code_classes=code_classes)
         check_one_machine(strategy, "AdversarialTrainer")
         replicas = strategy.num_replicas_in_sync if strategy else 1
         size = strategies.per_replica_batch_size(batch_size, replicas)
@@ -68,7 +71,7 @@ class AdversarialTrainer:
             if self._model_dir:
                 checkpoints.use_newest_whole(self._model_dir, self._restore)
             self._session.run(starts)
-        self._stepper = Stepper(self._session)
+        self._stepper = stepper.for_session(self._session)
 
     def _build(self, strategy: Any, input_fn: Callable[[], Any], for_generator: Any, for_critic: Any) -> Any:
         """Returns what starts the input."""
@@ -118,7 +121,7 @@ class AdversarialTrainer:
 
     def train(self, steps: int) -> dict[str, float]:
         """Takes `steps` generator steps, and returns each metric's mean over them."""
-        check_counts(steps=steps)
+        check_whole(1, steps=steps)
         totals: dict[str, float] = collections.defaultdict(float)
         with lock.only_trainer(self._model_dir) if self._model_dir else contextlib.nullcontext():
             for _ in range(steps):
@@ -142,12 +145,12 @@ class AdversarialTrainer:
     def _save(self, folder: str, metrics: dict[str, float]) -> None:
         step = self.global_step
         with self._graph.as_default():
-            self._saver.save(self._session, os.path.join(folder, checkpoints.BASENAME), step, write_meta_graph=False)
+            self._saver.save(self._session, os.path.join(folder, layout.BASENAME), step, write_meta_graph=False)
             events.write_evaluation(folder, {**metrics, tf.GraphKeys.GLOBAL_STEP: step}, None)
 
     def sample(self, count: int, code: int | None = None, seed: int | None = None) -> np.ndarray:
         """`count` samples, all of the given code or else of random ones. The same `seed` gives the same noise."""
-        check_counts(count=count)
+        check_whole(1, count=count)
         classes, random = self._game.code_classes, self._random if seed is None else np.random.RandomState(seed)
         if code is not None and code not in range(classes):
             raise ValueError(f"There is no code {code!r}, since code_classes is {classes}.")

@@ -3,9 +3,9 @@
 import math
 import os
 
-from legacy_train.runtime import checkpoints, files
-from legacy_train.runtime.files import gfile
 from legacy_train.schedule import Cycle
+from legacy_train.storage import checkpoints, files, layout, removal
+from legacy_train.storage.files import gfile
 
 _RECORD = "best.json"
 _FORMAT_VERSION = 1
@@ -38,18 +38,16 @@ class BestCheckpoint:
             raise ValueError(f"The metric {self._metric!r} must be one number among {sorted(cycle.metrics)}.")
         if math.isnan(value) or (self._record and self._sign * value <= self._sign * self._record["value"]):
             return
-        name = f"{checkpoints.BASENAME}-{cycle.global_step}"
-        parts = [part for part in files.names_in(self._model_dir) if part.startswith(name + ".")]
+        name = f"{layout.BASENAME}-{cycle.global_step}"
+        parts = checkpoints.files_of(os.path.join(self._model_dir, name))
         if not (parts and self._may_write):
             return
         gfile.makedirs(self._folder)
         for part in parts:
-            gfile.copy(os.path.join(self._model_dir, part), os.path.join(self._folder, part), overwrite=True)
+            gfile.copy(part, os.path.join(self._folder, os.path.basename(part)), overwrite=True)
         earlier = self._record
         self._record = {"metric": self._metric, "sign": self._sign, "value": value, "name": name}
-        files.write_whole(os.path.join(self._folder, checkpoints.STATE_FILE), f'model_checkpoint_path: "{name}"\n')
+        files.write_whole(os.path.join(self._folder, layout.STATE_FILE), f'model_checkpoint_path: "{name}"\n')
         files.write_record(os.path.join(self._folder, _RECORD), _FORMAT_VERSION, **self._record)
         if earlier and earlier["name"] != name:
-            for part in files.names_in(self._folder):
-                if part.startswith(earlier["name"] + "."):
-                    files.remove(os.path.join(self._folder, part))
+            removal.remove_checkpoint(os.path.join(self._folder, earlier["name"]))

@@ -8,12 +8,15 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 import tf_keras
 
+from legacy_train._tf.keras import is_functional
+from legacy_train._types import KerasModel, Path
 from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.from_keras import Converter
+from legacy_train.estimator.old_steps import set_warm_start
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.loops.best import BestCheckpoint
-from legacy_train.runtime import checkpoints
 from legacy_train.schedule import Cycle, run_schedule
+from legacy_train.storage import checkpoints
 from legacy_train.warm_start import WarmStartSettings
 
 
@@ -31,14 +34,14 @@ def as_estimator(model: Any, model_dir: Any, config: RunConfig | None, trains: b
     """Unlike `model_to_estimator`, it starts from frozen weights and batch-norm statistics too."""
     if not isinstance(model, tf_keras.Model):
         raise TypeError(f"The model must be built with tf_keras (Keras 2), but it is a {type(model)}.")
-    if not model._is_graph_network:
+    if not is_functional(model):
         raise ValueError(
             "The model must be functional, or Sequential with an input shape, so that its weights can be carried over. "
             "For a subclassed model, use estimator.model_to_estimator."
         )
     if trains and not getattr(model, "optimizer", None):
         raise ValueError("The Keras model is not compiled. Call its compile() first.")
-    converter = Converter(model, None, False, None, None)
+    converter = Converter(model)
 
     def model_fn(features: Any, labels: Any, mode: str, config: RunConfig) -> Any:
         # A strategy would have AutoGraph rewrite it, which takes seconds.
@@ -50,18 +53,18 @@ def as_estimator(model: Any, model_dir: Any, config: RunConfig | None, trains: b
         is_fresh = not (checkpoints.listed(estimator.model_dir) or estimator.config.master)
         first = converter.save_first_weights(estimator.model_dir, replace=is_fresh)
         names = [re.escape(name) + ":0" for name, _ in tf.train.list_variables(first) if name != "global_step"]
-        estimator._warm_start_settings = WarmStartSettings(first, names)
+        set_warm_start(estimator, WarmStartSettings(first, names))
     return estimator, converter
 
 
 def fit_keras(
-    model: Any,
+    model: KerasModel,
     train_input_fn: Callable[..., Any],
     eval_input_fn: Callable[..., Any],
     train_epochs: int,
     epochs_between_evals: int = 1,
     *,
-    model_dir: Any = None,
+    model_dir: Path | None = None,
     config: RunConfig | None = None,
     metric: str = "loss",
     higher_is_better: bool | None = None,

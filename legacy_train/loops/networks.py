@@ -1,8 +1,6 @@
 """One interface over a Keras model and a function that makes its variables with `get_variable`."""
 
-import contextlib
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import tensorflow.compat.v1 as tf
@@ -39,20 +37,3 @@ class Network:
         if not pairs:
             raise ValueError(f"The {self._name}'s loss depends on none of its variables.")
         return optimizer.apply_gradients(pairs)
-
-
-@contextlib.contextmanager
-def sparing_eager_layers() -> Iterator[None]:
-    """Building a layer in a graph makes Keras rewire its class, which breaks the instances built eagerly."""
-    keras, bases = sys.modules.get("tf_keras"), {}
-    waiting = [keras.layers.Layer] if keras and tf.executing_eagerly() else []
-    while waiting:
-        kind = waiting.pop()
-        bases[kind] = kind.__bases__
-        waiting += type.__subclasses__(kind)
-    try:
-        yield
-    finally:
-        for kind, earlier in bases.items():
-            if kind.__bases__ != earlier:
-                kind.__bases__ = earlier

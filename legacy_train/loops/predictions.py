@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from legacy_train.estimator import feeding
-from legacy_train.loops.checks import check_counts, check_one_machine
+from legacy_train._checks import check_whole
+from legacy_train._types import Dataset, Nest, Opaque, Strategy
+from legacy_train.engine import feeding
+from legacy_train.loops.checks import check_one_machine
 
 _ID_KEYS = ("element_id", "id")
 
@@ -18,14 +20,14 @@ _ID_KEYS = ("element_id", "id")
 class Prediction(NamedTuple):
     """`seconds` is the example's share of the time that the model took for its batch."""
 
-    prediction: Any
-    id: Any
-    metadata: Any
+    prediction: Nest
+    id: Opaque
+    metadata: Opaque
     seconds: float
 
 
 def compute_predictions(
-    model: Callable[[Any], Any], dataset: Any, strategy: Any = None, batch_size: int = 32
+    model: Callable[[Any], Any], dataset: Dataset, strategy: Strategy | None = None, batch_size: int = 32
 ) -> Iterator[Prediction]:
     """Yields a `Prediction` for each example of an unbatched dataset. Replicas share each batch of `batch_size`.
 
@@ -33,7 +35,7 @@ def compute_predictions(
     or `id`, are passed through, and the model gets the rest: the entry `features` itself, if only that is left.
     Without an id, an example's id is its position. In graph mode it uses the default session, or else Keras's.
     """
-    check_counts(batch_size=batch_size)
+    check_whole(1, batch_size=batch_size)
     check_one_machine(strategy, "compute_predictions")
     if not feeding.is_dataset(dataset):
         raise TypeError(f"dataset must be a tf.data.Dataset of single examples, not {dataset!r}.")

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from legacy_train._types import KerasModel
+from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.measure.workload import Workload, workload
-from legacy_train.runtime.loop import Loop
+from legacy_train.runtime.step_loop import StepLoop
 
 _PERCENTILES = (50, 90, 99)
 
@@ -53,7 +55,7 @@ class Benchmark:
 
 
 def benchmark_model(
-    model: Any,
+    model: Estimator | KerasModel,
     input_fn: Callable[..., Any],
     mode: str = "train",
     *,
@@ -71,7 +73,7 @@ def benchmark_model(
             return measured(work, loop, *input_alone)
 
 
-def measured(work: Workload, loop: Loop, input_seconds: list[float], examples: int) -> Benchmark:
+def measured(work: Workload, loop: StepLoop, input_seconds: list[float], examples: int) -> Benchmark:
     together, compute = work.time(loop.advance), work.time(loop.advance)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Benchmark(examples, together, float(np.mean(input_seconds)), float(np.mean(compute)), peak)

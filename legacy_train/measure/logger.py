@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v2 as tf
 
-from legacy_train.runtime import files
+from legacy_train._types import Opaque, Path
+from legacy_train.storage import files
 
 _FORMAT_VERSION = 1
 
@@ -20,7 +21,7 @@ _FORMAT_VERSION = 1
 class BenchmarkLogger:
     """Appends one JSON object to the file for each call, at once. A number that is not finite becomes null."""
 
-    def __init__(self, path: Any) -> None:
+    def __init__(self, path: Path) -> None:
         self.path, self._writing = files.as_text(path), threading.Lock()
         if files.gfile.isdir(self.path):
             raise ValueError(f"The benchmark log must be a file, but {self.path} is a folder.")
@@ -47,7 +48,7 @@ class BenchmarkLogger:
     def log_metric(
         self,
         name: str,
-        value: Any,
+        value: Opaque,
         unit: str | None = None,
         global_step: int | None = None,
         extras: Mapping[str, Any] | None = None,

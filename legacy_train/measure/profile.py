@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf.graphs import chrome_trace
+from legacy_train._types import KerasModel, Path
+from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.measure.benchmark import Benchmark, measured
 from legacy_train.measure.workload import workload
-from legacy_train.runtime import files
 from legacy_train.runtime.monitor import Monitor
-from legacy_train.runtime.tf_private import timeline
+from legacy_train.storage import files
 
 _OPS_SHOWN = 10
 
@@ -41,14 +43,14 @@ class Profile:
 
 
 def profile_model(
-    model: Any,
+    model: Estimator | KerasModel,
     input_fn: Callable[..., Any],
     mode: str = "train",
     *,
     steps: int = 20,
     warmup_steps: int = 10,
     config: RunConfig | None = None,
-    trace_path: Any = None,
+    trace_path: Path | None = None,
 ) -> Profile:
     """`benchmark_model`, and then `steps` traced steps on a batch in memory. `trace_path` gets the last one's trace."""
     trace_path = None if trace_path is None else files.as_text(trace_path)
@@ -61,11 +63,11 @@ def profile_model(
         with work.running([tracer]) as loop:
             benchmark = measured(work, loop, *input_alone)
             tracer.awake = True
-            loop._replan()
+            loop.replan()
             for _ in range(steps):
                 loop.advance()
     if trace_path:
-        files.write_whole(trace_path, timeline.Timeline(tracer.last).generate_chrome_trace_format())
+        files.write_whole(trace_path, chrome_trace(tracer.last))
     total = sum(tracer.seconds.values()) or 1
     ops = [OpCost(*op, seconds / steps, seconds / total) for op, seconds in tracer.seconds.items()]
     return Profile(benchmark, sorted(ops, key=lambda op: -op.seconds), trace_path)

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.loops.checks import check_counts
+from legacy_train._checks import check_whole
+from legacy_train._types import Coordinator
 from legacy_train.measure.logger import BenchmarkLogger
 from legacy_train.runtime.monitor import Monitor
 
@@ -36,9 +37,9 @@ class TimeHistory(Monitor):
         logger: BenchmarkLogger | None = None,
         clock: Callable[[], float] = time.perf_counter,
     ) -> None:
-        check_counts(batch_size=batch_size, log_steps=log_steps)
+        check_whole(1, batch_size=batch_size, log_steps=log_steps)
         if steps_per_epoch is not None:
-            check_counts(steps_per_epoch=steps_per_epoch)
+            check_whole(1, steps_per_epoch=steps_per_epoch)
         self.intervals: list[Interval] = []
         self.epochs: list[Interval] = []
         self._batch_size, self._logger, self._clock = batch_size, logger, clock
@@ -50,7 +51,7 @@ class TimeHistory(Monitor):
         seconds = sum(interval.seconds for interval in self.intervals)
         return self._batch_size * sum(interval.steps for interval in self.intervals) / seconds if seconds else 0.0
 
-    def after_create_session(self, session: tf.Session, coord: Any) -> None:
+    def after_create_session(self, session: tf.Session, coord: Coordinator) -> None:
         if not hasattr(self, "progress"):
             raise RuntimeError("TimeHistory needs the loop of an Estimator or a schedule, and not a MonitoredSession.")
         self._step, self._time = self.progress.step, self._clock()

@@ -8,13 +8,15 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_whole
+from legacy_train._tf import distribute
 from legacy_train.cluster import strategies
-from legacy_train.estimator import feeding, graphs, replicas
+from legacy_train.engine import feeding, graphs, restoring
 from legacy_train.estimator.estimator import Estimator
+from legacy_train.estimator.old_steps import describe
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import ModeKeys
-from legacy_train.loops.checks import check_counts
-from legacy_train.runtime.loop import Loop
+from legacy_train.runtime.step_loop import StepLoop
 
 _MODES = {"train": ModeKeys.TRAIN, "predict": ModeKeys.PREDICT, ModeKeys.PREDICT: ModeKeys.PREDICT}
 
@@ -23,8 +25,8 @@ _MODES = {"train": ModeKeys.TRAIN, "predict": ModeKeys.PREDICT, ModeKeys.PREDICT
 def workload(
     model: Any, input_fn: Callable[..., Any], mode: str, steps: int, warmup_steps: int, config: RunConfig | None
 ) -> Iterator["Workload"]:
-    check_counts(steps=steps)
-    check_counts(0, warmup_steps=warmup_steps)
+    check_whole(1, steps=steps)
+    check_whole(0, warmup_steps=warmup_steps)
     if mode not in _MODES:
         raise ValueError(f'mode must be "train" or "predict", not {mode!r}.')
     with tempfile.TemporaryDirectory() as scratch:
@@ -44,13 +46,17 @@ def workload(
 
 class Workload:
     def __init__(self, estimator: Estimator, input_fn: Callable[..., Any], mode: str, steps: int, warmup: int) -> None:
-        self._estimator, self._input_fn, self._mode, self.steps, self._warmup = estimator, input_fn, mode, steps, warmup
-        self._strategy = estimator._train_distribution if mode == ModeKeys.TRAIN else None
+        self._model = describe(estimator)
+        self._input_fn = input_fn
+        self._mode = mode
+        self.steps = steps
+        self._warmup = warmup
+        self._strategy = self._model.train_strategy if mode == ModeKeys.TRAIN else None
         self._replicas = self._strategy.num_replicas_in_sync if self._strategy else 1
 
     def _dataset(self) -> Any:
         context = strategies.InputContext(1, 0, self._replicas) if self._strategy else None
-        dataset = feeding.as_dataset_if_generator(self._estimator._call_input_fn(self._input_fn, self._mode, context))
+        dataset = feeding.as_dataset_if_generator(self._model.steps.call_input_fn(self._input_fn, self._mode, context))
         if not feeding.is_dataset(dataset):
             raise ValueError(f"To time the input apart, input_fn must return a tf.data.Dataset, not {dataset!r}.")
         return dataset.repeat()
@@ -66,7 +72,7 @@ class Workload:
 
     def input_alone(self) -> tuple[list[float], int]:
         """The seconds that each step's input takes, and how many examples the steps have in all."""
-        with graphs.new_graph(self._estimator), tf.Session(config=self._estimator._session_config) as session:
+        with graphs.new_graph(self._model), tf.Session(config=self._model.session_config) as session:
             iterator = tf.data.make_initializable_iterator(self._dataset())
             size = sum(_batch_size(iterator.get_next()) for _ in range(self._replicas))
             session.run(tf.tables_initializer())
@@ -75,25 +81,25 @@ class Workload:
             return self.time(lambda: sizes.append(read())), int(sum(sizes[self._warmup :]))
 
     @contextlib.contextmanager
-    def running(self, hooks: Any = ()) -> Iterator[Loop]:
+    def running(self, hooks: Any = ()) -> Iterator[StepLoop]:
         """The loop reads real input for one `time`. After that it gets one batch from memory, again and again."""
-        estimator = self._estimator
+        model = self._model
 
         def input_fn() -> Any:
             real = self._dataset().take((self._warmup + self.steps) * self._replicas)
             return real.concatenate(self._dataset().take(1).cache().repeat())
 
-        with graphs.new_graph(estimator) as graph, replicas.scope(self._strategy):
-            if self._mode == ModeKeys.TRAIN:
-                spec, input_hooks = replicas.build(estimator, self._strategy, input_fn, self._mode)
-                fetches, results = [spec.train_op], []
-            else:
-                estimator._create_and_assert_global_step(graph)
-                features, input_hooks = estimator._get_features_from_input_fn(input_fn, self._mode)
-                spec = estimator._call_model_fn(features, None, self._mode, estimator.config)
-                fetches = results = tf.nest.flatten(spec.predictions, expand_composites=True)
-            restorer = graphs.Restorer(estimator, spec.scaffold, None, "")
-            with contextlib.closing(Loop(fetches, [*input_hooks, *hooks], restorer.open, results=results)) as loop:
+        checkpoint = restoring.chosen_or_newest(model, None)
+        with graphs.new_graph(model), distribute.scope(self._strategy):
+            spec, input_hooks, _ = graphs.build_graph(model, self._mode, input_fn, self._strategy)
+            model.steps.maybe_warm_start(checkpoint)
+            trains = self._mode == ModeKeys.TRAIN
+            results = [] if trains else tf.nest.flatten(spec.predictions, expand_composites=True)
+            restorer = restoring.Restorer(model, spec.scaffold)
+            loop = StepLoop(
+                results or [spec.train_op], [*input_hooks, *hooks], lambda: restorer.open(checkpoint), results=results
+            )
+            with contextlib.closing(loop):
                 loop.start()
                 yield loop
 

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Collection
 from typing import Any
 
-from legacy_train.runtime.tf_private import fn_args
+from legacy_train._tf.functions import fn_args
 
 __all__ = ["call_with_accepted", "fn_args", "forwarding"]
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import files
+from legacy_train._tf.summaries import write_plugin_assets
+from legacy_train.storage import files, layout
 
 
 class GraphFiles:
@@ -21,12 +22,12 @@ class GraphFiles:
         meta_graph = _meta_graph(graph, saver)
         serialised = meta_graph.SerializeToString(deterministic=True)
         digest = hashlib.sha256(serialised).digest()
-        path = os.path.join(folder, "graph.pbtxt")
+        path = os.path.join(folder, layout.GRAPH_FILE)
         if self._written.get(folder) != digest or (as_files and not files.gfile.exists(path)):
             if as_files:
                 # `str` prints in C, where `text_format` prints in Python.
                 files.write_whole(path, str(meta_graph.graph_def))
-            writer._write_plugin_assets(graph)
+            write_plugin_assets(writer, graph)
             writer.add_event(tf.Event(graph_def=meta_graph.graph_def.SerializeToString()))
             writer.add_event(tf.Event(meta_graph_def=serialised))
             self._written[folder] = digest

@@ -5,9 +5,9 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._log import log
 from legacy_train.runtime import finite
 from legacy_train.runtime.graph_walk import ancestors, op_of
-from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import Monitor
 
 _ADVICE = "Pass global_step=tf.train.get_global_step() to the optimizer's minimize or apply_gradients."

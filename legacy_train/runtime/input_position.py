@@ -6,12 +6,11 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import checkpoints, files
+from legacy_train._log import log
 from legacy_train.runtime.graph_walk import ancestors, op_of
-from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import Monitor, StopAfter
+from legacy_train.storage import checkpoints, files, layout, removal
 
-FOLDER = "input_position"
 _FORMAT_VERSION = 1
 _RANDOM = re.compile(
     r"^(?!Stateless)(Random(?!Dataset)|TruncatedNormal|Multinomial|SampleDistorted|.*CandidateSampler)"
@@ -30,7 +29,7 @@ class InputPosition(Monitor):
     """Goes after the hook that initialises the iterators, since TensorFlow restores only into initialised ones."""
 
     def __init__(self, model_dir: str, iterators: list[Any], train_op: Any, stop: StopAfter | None) -> None:
-        self._model_dir, self._folder, self._stop = model_dir, os.path.join(model_dir, FOLDER), stop
+        self._model_dir, self._folder, self._stop = model_dir, os.path.join(model_dir, layout.POSITION_FOLDER), stop
         types = _op_types(tf.get_default_graph(), train_op, iterators)
         unsaveable = sorted(filter(_UNSAVEABLE.search, types))
         random = sorted(filter(_RANDOM.search, types))
@@ -85,12 +84,5 @@ class InputPosition(Monitor):
             log.warning("Exact resume cannot hold: TensorFlow cannot save this input's position. %s", error.message)
             return
         files.write_record(prefix + ".json", _FORMAT_VERSION, last_step=self._stop and self._stop.last_step)
-        kept = {f"step-{path.rpartition('-')[2]}" for path in checkpoints.listed(self._model_dir)} | {f"step-{step}"}
-        for name in files.names_in(self._folder):
-            if name.partition(".")[0] not in kept:
-                files.remove(os.path.join(self._folder, name))
-
-
-def forget(model_dir: str) -> None:
-    """After a finished call, the next one reads its input from the start."""
-    files.remove(os.path.join(model_dir, FOLDER))
+        listed = (path.rpartition("-")[2] for path in checkpoints.listed(self._model_dir))
+        removal.remove_input_positions(self._model_dir, {step, *(int(one) for one in listed if one.isdecimal())})

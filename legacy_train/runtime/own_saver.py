@@ -5,6 +5,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf import hooks
 from legacy_train.runtime import finite
 
 
@@ -12,20 +13,17 @@ class OwnSaver(tf.train.CheckpointSaverListener):
     """Joins the hook's listeners, along with `listeners`, to stop it from saving NaN."""
 
     def __init__(self, hook: Any, listeners: Sequence[Any], check: finite.FiniteCheck) -> None:
-        self._hook, self._check = hook, check
+        self._hook = hook
+        self._check = check
+        self.prefix = hooks.save_settings(hook).prefix
         # A hook may serve several calls, and an earlier call's check belongs to another graph.
-        kept = [listener for listener in hook._listeners if not isinstance(listener, OwnSaver)]
-        hook._listeners = [self, *kept, *(listener for listener in listeners if listener not in kept)]
+        kept = [listener for listener in hooks.listeners_of(hook) if not isinstance(listener, OwnSaver)]
+        hooks.set_listeners(hook, [self, *kept, *(listener for listener in listeners if listener not in kept)])
 
     def before_save(self, session: tf.Session, global_step_value: int) -> None:
         self._check.require(session, global_step_value)
 
     def save_now(self, session: tf.Session) -> None:
         """Saves without the other listeners, which may take longer than a job that is being stopped has left."""
-        hook = self._hook
-        listeners, hook._listeners = hook._listeners, [self]
-        try:
-            with session.graph.as_default():
-                hook._save(session, int(session.run(tf.train.get_global_step())))
-        finally:
-            hook._listeners = listeners
+        with session.graph.as_default():
+            hooks.save_with(self._hook, [self], session, int(session.run(tf.train.get_global_step())))

@@ -5,8 +5,8 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime.monitor import NEVER, Monitor
-from legacy_train.runtime.tf_private import NeverTriggerTimer
+from legacy_train._tf import hooks
+from legacy_train.runtime.monitor import Monitor
 
 
 class _Paced(Monitor):
@@ -41,14 +41,8 @@ class _Paced(Monitor):
 
     def _next_trigger(self) -> tuple[float, float]:
         """The count and the monotonic time at which the hook's timer fires."""
-        timer = self._hook._timer
-        if isinstance(timer, NeverTriggerTimer):
-            return NEVER, NEVER
-        if timer.last_triggered_step() is None:
-            return 0, 0
-        if timer._every_steps is not None:
-            return timer.last_triggered_step() + timer._every_steps, NEVER
-        return NEVER, timer._last_triggered_time + timer._every_secs - time.time() + time.monotonic()
+        count, wall_time = hooks.next_trigger(self._hook)
+        return count, wall_time - time.time() + time.monotonic()
 
 
 class _PacedByRuns(_Paced):
@@ -57,11 +51,11 @@ class _PacedByRuns(_Paced):
     def _sleep(self) -> None:
         count, when = self._next_trigger()
         self._slept_at = self.progress.runs
-        self.set_alarm(runs=self.progress.runs + count - self._hook._iter_count, time=when)
+        self.set_alarm(runs=self.progress.runs + count - hooks.runs_seen(self._hook), time=when)
 
     def before_run(self, run_context: Any) -> Any:
         if self._slept_at is not None:
-            self._hook._iter_count += max(0, self.progress.runs - self._slept_at)
+            hooks.add_runs(self._hook, max(0, self.progress.runs - self._slept_at))
             self._slept_at = None
         return super().before_run(run_context)
 
@@ -73,17 +67,13 @@ class _PacedByStep(_Paced):
 
     def wake(self, session: tf.Session) -> None:
         super().wake(session)
-        if hasattr(self._hook, "_next_step"):
-            self._hook._next_step = self.progress.step + 1
-        if hasattr(self._hook, "_last_global_step"):
-            # Its racy read of the step makes it warn of a stuck step in healthy jobs.
-            self._hook._last_global_step = None
+        hooks.catch_up(self._hook, self.progress.step)
 
 
 class _PacedStop(_Paced):
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
         self._hook.after_create_session(session, coord)
-        self.set_alarm(step=self._hook._last_step)
+        self.set_alarm(step=hooks.last_step(self._hook))
 
     def wake(self, session: tf.Session) -> None:
         self.progress.stop_requested = True

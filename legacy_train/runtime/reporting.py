@@ -5,10 +5,10 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import events
+from legacy_train._log import log
 from legacy_train.runtime.errors import writing
-from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import Monitor
+from legacy_train.storage import events
 
 
 class LossLog(Monitor):
@@ -27,27 +27,54 @@ class LossLog(Monitor):
         self.set_alarm(runs=self.progress.runs + self._every_runs)
 
 
-class SpeedLog(Monitor):
-    """Logs and records `global_step/sec`."""
+class Speedometer:
+    """Gives the steps a second between one reading and the next."""
 
-    def __init__(self, every_steps: int, folder: str) -> None:
-        self._every_steps, self._folder = every_steps, folder
-        self._tag = tf.train.get_global_step().op.name + "/sec"
+    def __init__(self) -> None:
+        self._last: tuple[int, float] | None = None
+
+    def read(self, step: int) -> float | None:
+        """None for the first reading, and for one without a step since the last."""
+        last = self._last
+        self._last = step, time.perf_counter()
+        return (step - last[0]) / (self._last[1] - last[1]) if last and step > last[0] else None
+
+
+class Throughput(Monitor):
+    """Calls `report` every so many steps. The first step, which compiles the graph, is not timed."""
+
+    def __init__(self, every_steps: int) -> None:
+        self._every_steps = every_steps
+
+    def report(self, steps_per_second: float) -> None:
+        raise NotImplementedError
 
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
-        self._writer = events.writer_for(self._folder)
-        self._mark: tuple[int, float] | None = None
+        self._meter = Speedometer()
         self.set_alarm(runs=self.progress.runs + 1)
 
     def wake(self, session: tf.Session) -> None:
-        step, now = self.progress.step, time.perf_counter()
-        if self._mark:
-            speed = (step - self._mark[0]) / (now - self._mark[1])
-            with writing(f"write summaries in {self._folder}"):
-                self._writer.add_summary(events.scalar(self._tag, speed), step)
-            log.info("%s: %g", self._tag, speed)
-        self._mark = step, now
-        self.set_alarm(step=step + self._every_steps)
+        if speed := self._meter.read(self.progress.step):
+            self.report(speed)
+        self.set_alarm(step=self.progress.step + self._every_steps)
+
+
+class SpeedLog(Throughput):
+    """Logs and records `global_step/sec`."""
+
+    def __init__(self, every_steps: int, folder: str) -> None:
+        super().__init__(every_steps)
+        self._folder = folder
+        self._tag = tf.train.get_global_step().op.name + "/sec"
+
+    def after_create_session(self, session: tf.Session, coord: Any) -> None:
+        super().after_create_session(session, coord)
+        self._writer = events.writer_for(self._folder)
+
+    def report(self, steps_per_second: float) -> None:
+        with writing(f"write summaries in {self._folder}"):
+            self._writer.add_summary(events.scalar(self._tag, steps_per_second), self.progress.step)
+        log.info("%s: %g", self._tag, steps_per_second)
 
     def end(self, session: tf.Session) -> None:
         self._writer.flush()

@@ -7,12 +7,15 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import checkpoints, events, files, finite
+from legacy_train._log import log
+from legacy_train._tf.hooks import SaveSettings
+from legacy_train._tf.saving import pads_step
+from legacy_train.runtime import finite
 from legacy_train.runtime.errors import writing
 from legacy_train.runtime.graph_files import GraphFiles
-from legacy_train.runtime.log import log
 from legacy_train.runtime.monitor import NEVER, Monitor
 from legacy_train.runtime.signals import Guard
+from legacy_train.storage import checkpoints, events, files, removal
 
 
 class Checkpointer(Monitor):
@@ -20,29 +23,32 @@ class Checkpointer(Monitor):
 
     def __init__(
         self,
-        prefix: str,
-        get_saver: Callable[[], tf.train.Saver],
-        every_steps: int | None,
-        every_secs: float | None,
-        listeners: Sequence[tf.train.CheckpointSaverListener],
-        write_graph: bool,
+        settings: SaveSettings,
         *,
         graphs: GraphFiles,
         check: finite.FiniteCheck,
         guard: Guard,
+        companions: Sequence[Callable[[tf.Session, int], None]] = (),
     ) -> None:
-        self.folder, self._prefix, self._get_saver = os.path.dirname(prefix), prefix, get_saver
-        self._every_steps, self._every_secs, self.listeners = every_steps, every_secs, list(listeners)
-        self._write_graph, self._graph_files, self._check, self._guard = write_graph, graphs, check, guard
+        """Each of `companions` is called with the step before a save, to keep other state beside the checkpoint."""
+        self.prefix = settings.prefix
+        self._folder = os.path.dirname(settings.prefix)
+        self._settings = settings
+        self._every_secs = settings.every_secs
+        self._graph_files = graphs
+        self._check = check
+        self._guard = guard
+        self._companions = companions
         self._global_step = tf.train.get_global_step()
         self._is_open = False
         # The checkpoint that the session's variables were restored from or last saved to.
-        self.current: str | None = None
-        # Called with the step before each save, to keep other state beside the checkpoint.
-        self.companions: list[Callable[[tf.Session, int], None]] = []
+        self._current: str | None = None
+
+    def note_restored(self, checkpoint: str | None) -> None:
+        self._current = checkpoint
 
     def begin(self) -> None:
-        for listener in self.listeners:
+        for listener in self._settings.listeners:
             listener.begin()
 
     def hand_over_clock(self) -> float | None:
@@ -58,12 +64,12 @@ class Checkpointer(Monitor):
         self._save_and_tell(session, self.progress.step)
 
     def _open_folder(self) -> None:
-        files.gfile.makedirs(self.folder)
-        self._writer = events.writer_for(self.folder)
-        saver = self._get_saver()
-        self._meta_graph = self._graph_files.publish(self.folder, saver, self._writer, self._write_graph)
+        files.gfile.makedirs(self._folder)
+        self._writer = events.writer_for(self._folder)
+        saver = self._settings.get_saver()
+        self._meta_graph = self._graph_files.publish(self._folder, saver, self._writer, self._settings.write_graph)
         # Only the folder's own checkpoints may be deleted as they grow old, never those of a copy's source.
-        own = [path for path in checkpoints.listed(self.folder) if checkpoints.is_inside(path, self.folder)]
+        own = [path for path in checkpoints.listed(self._folder) if checkpoints.is_inside(path, self._folder)]
         saver.recover_last_checkpoints(own)
 
     def _flush(self) -> None:
@@ -83,21 +89,21 @@ class Checkpointer(Monitor):
         elif self.progress.runs != self._saved_runs:
             self.save(session, step)
         with self._guard.urgency(True):
-            for listener in self.listeners:
+            for listener in self._settings.listeners:
                 listener.end(session, step)
         self._flush()
 
     def _save_and_tell(self, session: tf.Session, step: int) -> bool:
         """Returns whether a listener asks for training to stop."""
         self.set_alarm(
-            step=step + self._every_steps if self._every_steps else NEVER,
+            step=step + self._settings.every_steps if self._settings.every_steps else NEVER,
             time=time.monotonic() + self._every_secs if self._every_secs is not None else NEVER,
         )
-        for listener in self.listeners:
+        for listener in self._settings.listeners:
             listener.before_save(session, step)
         self.save(session, step)
         with self._guard.urgency(True):
-            answers = [listener.after_save(session, step) for listener in self.listeners]
+            answers = [listener.after_save(session, step) for listener in self._settings.listeners]
         return any(answers)
 
     def save_now(self, session: tf.Session) -> None:
@@ -107,29 +113,31 @@ class Checkpointer(Monitor):
             self._flush()
 
     def save(self, session: tf.Session, step: int) -> None:
-        path = f"{self._prefix}-{step}"
-        is_unchanged = self.current == path and self.progress.runs == self._saved_runs
+        path = f"{self.prefix}-{step}"
+        is_unchanged = self._current == path and self.progress.runs == self._saved_runs
         if not is_unchanged:
             self._check.require(session, step)
             self._write(session, step, path)
-        self.current, self._saved_step, self._saved_runs = path, step, self.progress.runs
+        self._current = path
+        self._saved_step = step
+        self._saved_runs = self.progress.runs
 
     def _write(self, session: tf.Session, step: int, path: str) -> None:
-        log.info("Saving checkpoints for %d into %s.", step, self._prefix)
-        saver = self._get_saver()
-        meta_path = f"{self._prefix}-{step:08d}.meta" if getattr(saver, "_pad_step_number", False) else f"{path}.meta"
-        with writing(f"save step {step} in {self.folder}"):
+        log.info("Saving checkpoints for %d into %s.", step, self.prefix)
+        saver = self._settings.get_saver()
+        written = f"{self.prefix}-{step:08d}" if pads_step(saver) else path
+        with writing(f"save step {step} in {self._folder}"):
             try:
-                for companion in self.companions:
+                for companion in self._companions:
                     companion(session, step)
                 # The state file announces the checkpoint, so everything else is written before it.
-                if self._write_graph:
-                    files.write_whole(meta_path, self._meta_graph)
-                saver.save(session, self._prefix, global_step=step, write_meta_graph=False)
+                if self._settings.write_graph:
+                    files.write_whole(f"{written}.meta", self._meta_graph)
+                saver.save(session, self.prefix, global_step=step, write_meta_graph=False)
             except tf.errors.OpError:
-                checkpoints.remove_unfinished(self.folder)
-                if not files.gfile.exists(meta_path.removesuffix("meta") + "index"):
-                    files.remove(meta_path)
+                removal.remove_unfinished_saves(self.prefix)
+                if not files.gfile.exists(f"{written}.index"):
+                    removal.remove_checkpoint(written)
                 raise
-            announcement = tf.SessionLog(status=tf.SessionLog.CHECKPOINT, checkpoint_path=self._prefix)
+            announcement = tf.SessionLog(status=tf.SessionLog.CHECKPOINT, checkpoint_path=self.prefix)
             self._writer.add_session_log(announcement, step)

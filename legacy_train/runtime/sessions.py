@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime.tf_private import shared_resources
+from legacy_train._tf.graphs import has_shared_resources
 
 _KEYS = tf.GraphKeys
 _LARGE_ELEMENTS = 2**24
@@ -58,16 +58,25 @@ def _does_something(op: Any) -> bool:
 class SessionOpener:
     """Finalises the default graph when first asked for a session.
 
-    `saves_everything` says that the graph's saver is not the user's, so that restoring leaves no variable out.
+    Make it before a default saver is added to the graph, or else pass `saves_everything`: that the saver is not the
+    user's, so that restoring leaves no variable out. With `may_be_early`, another task initialises some variables, and
+    the caller then waits for it.
     """
 
     def __init__(
-        self, scaffold: tf.train.Scaffold, config: tf.ConfigProto, master: str, saves_everything: bool
+        self,
+        scaffold: tf.train.Scaffold,
+        config: tf.ConfigProto,
+        master: str,
+        *,
+        saves_everything: bool = False,
+        may_be_early: bool = False,
     ) -> None:
-        self.scaffold, self._config, self._master = scaffold, _fitted(config), master
-        self._saves_everything = saves_everything
-        # Set if another task initialises some variables, and the caller then waits for it.
-        self.may_be_early = False
+        self.scaffold = scaffold
+        self._config = _fitted(config)
+        self._master = master
+        self._saves_everything = saves_everything or not brings_saver(scaffold)
+        self._may_be_early = may_be_early
         self._manager: tf.train.SessionManager | None = None
 
     def open(self, checkpoint: str | None) -> tf.Session:
@@ -90,7 +99,7 @@ class SessionOpener:
     def _finalised(self) -> tf.train.SessionManager:
         if self._manager is None:
             scaffold = self.scaffold
-            is_checked = not (self.may_be_early or self._is_ready_by_construction())
+            is_checked = not (self._may_be_early or self._is_ready_by_construction())
             if is_checked:
                 scaffold.finalize()
             else:
@@ -113,7 +122,7 @@ class SessionOpener:
             and type(scaffold) is tf.train.Scaffold
             and all(op is None for op in own_ops)
             and not any(map(tf.get_collection, (_KEYS.INIT_OP, _KEYS.LOCAL_INIT_OP, *_READY_KEYS)))
-            and not shared_resources()
+            and not has_shared_resources()
         )
 
     def _finalise_without_checks(self) -> None:

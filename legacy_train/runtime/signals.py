@@ -1,6 +1,7 @@
 """Turns a scheduler's SIGTERM or SIGUSR1 into a save of the current step and an exit with 128 plus the signal."""
 
 import contextlib
+import inspect
 import os
 import signal
 import socket
@@ -10,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from legacy_train.runtime.log import log
+from legacy_train._log import log
 
 NUMBERS = [getattr(signal, name) for name in ("SIGTERM", "SIGUSR1") if hasattr(signal, name)]
 _STALLED_SECS = 12
@@ -26,7 +27,7 @@ class Guard:
 
     def __init__(self) -> None:
         # Saves the step that the loop has reached, once there is a session.
-        self.save: Callable[[], None] | None = None
+        self._save: Callable[[], None] | None = None
         # In a synchronous cluster the loop agrees on a step with the other tasks, and then calls `exit`.
         self.is_negotiated = False
         # Set by a task that has seen the signal and keeps its own deadline.
@@ -47,6 +48,19 @@ class Guard:
         finally:
             self._is_urgent = before
 
+    @contextlib.contextmanager
+    def protecting(self, save: Callable[[], None] | None) -> Iterator[None]:
+        """Around the steps. A signal waits for the current one to end, and `save` is then called."""
+        self._save = save
+        with self.urgency(False):
+            yield
+
+    def negotiate(self, is_negotiated: bool) -> None:
+        self.is_negotiated = is_negotiated
+
+    def keep_own_deadline(self) -> None:
+        self.is_waiting = True
+
     def _handle(self, number: int, frame: Any) -> None:
         if os.getpid() != self._pid:  # a forked child, which has no step to save
             signal.signal(number, self._previous[number])
@@ -63,15 +77,15 @@ class Guard:
         pending[:] = [number]
         log.warning("Stopping on %s.", signal.Signals(number).name)
         try:
-            if save and self.save:
+            if save and self._save:
                 with self._saving:
-                    self.save()
+                    self._save()
         finally:
             previous = self._previous.get(number)
             if callable(previous) and not self._has_told_user:
                 self._has_told_user = True
                 with contextlib.suppress(SystemExit):
-                    previous(number, sys._getframe())
+                    previous(number, inspect.currentframe())
         raise SystemExit(128 + number)
 
     def _watch(self, wakeups: socket.socket) -> None:
@@ -101,12 +115,12 @@ class Guard:
         os._exit(128 + number)
 
     def _save_stalled(self) -> None:
-        if self.save and not self._is_urgent and not self.is_negotiated:
+        if self._save and not self._is_urgent and not self.is_negotiated:
             self._saving.acquire()  # never released: the main thread must not start a second save
-            self.save()
+            self._save()
 
     @contextlib.contextmanager
-    def _installed(self) -> Iterator[None]:
+    def installed(self) -> Iterator[None]:
         self._pid = os.getpid()
         for number in NUMBERS:
             if signal.getsignal(number) not in (signal.SIG_IGN, None):
@@ -156,7 +170,7 @@ def guarded() -> Iterator[Guard]:
         return
     _guard = guard
     try:
-        with guard._installed():
+        with guard.installed():
             yield guard
             if pending:
                 guard.exit(pending[0], save=False)

@@ -8,6 +8,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf.graphs import op_types_in_functions
 from legacy_train.runtime.monitor import Monitor
 
 # Ops that wait for another op of the same step would deadlock one thread, and Python ops could tell threads apart.
@@ -34,7 +35,7 @@ def pool_is_optional(graph: tf.Graph, config: tf.ConfigProto, master: str) -> bo
     if master or user_chose or tf.config.list_physical_devices("GPU"):
         return False
     # Functions count too: an input pipeline's run in whichever thread asks for a batch.
-    inner = {node.op for function in graph._functions.values() for node in function.cached_definition.node_def}
+    inner = op_types_in_functions(graph)
     return not any(map(_NEEDS_POOL.search, inner | {op.type for op in graph.get_operations()}))
 
 

@@ -1,16 +1,15 @@
 """A schedule's cycles, and the record of them that a model folder keeps."""
 
 import dataclasses
-import numbers
 import os
 from typing import Any
 
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import checkpoints, files
+from legacy_train._checks import check_whole
+from legacy_train.storage import checkpoints, files, layout
 
-STATE_FILE = "schedule.json"
 _FORMAT_VERSION = 1
 
 
@@ -25,9 +24,8 @@ class Cycle:
 
 def epoch_cycles(train_epochs: int, epochs_between_evals: int) -> list[int]:
     """The epochs of each cycle: `epoch_cycles(25, 10)` is `[10, 10, 5]`."""
-    for name, value, least in (("train_epochs", train_epochs, 0), ("epochs_between_evals", epochs_between_evals, 1)):
-        if not isinstance(value, numbers.Integral) or value < least:
-            raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    check_whole(0, train_epochs=train_epochs)
+    check_whole(1, epochs_between_evals=epochs_between_evals)
     whole, rest = divmod(train_epochs, epochs_between_evals)
     return [epochs_between_evals] * whole + [rest] * bool(rest)
 
@@ -51,7 +49,7 @@ class History:
     """The finished cycles of a folder, as far as its checkpoints bear them out."""
 
     def __init__(self, model_dir: str, may_write: bool) -> None:
-        self._path, self._may_write = os.path.join(model_dir, STATE_FILE), may_write
+        self._path, self._may_write = os.path.join(model_dir, layout.SCHEDULE_RECORD), may_write
         self.step = newest_step(model_dir)
         record = files.read_record(self._path, _FORMAT_VERSION) or {}
         has_checkpoint = bool(checkpoints.listed(model_dir))

@@ -5,7 +5,8 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.estimator import feeding
+from legacy_train.engine import feeding, graphs
+from legacy_train.engine.model import Model
 from legacy_train.runtime.calling import call_with_accepted, fn_args, forwarding
 
 _EPOCH_ARGUMENTS = ("num_epochs", "epochs")
@@ -25,11 +26,11 @@ def for_epochs(input_fn: Callable[..., Any], epochs: int) -> Callable[..., Any]:
     return forwarding(several_epochs, input_fn, without=_EPOCH_ARGUMENTS)
 
 
-def count_batches(estimator: Any, input_fn: Callable[..., Any], mode: str) -> int | None:
+def count_batches(model: Model, input_fn: Callable[..., Any], mode: str) -> int | None:
     """The input's length if TensorFlow knows it without reading: -1 if it never ends, and None if unknown."""
-    with tf.Graph().as_default():
-        estimator._create_and_assert_global_step(tf.get_default_graph())
-        return length_of(estimator._call_input_fn(input_fn, mode))
+    with graphs.new_graph(model):
+        graphs.ensure_global_step(model)
+        return length_of(model.steps.call_input_fn(input_fn, mode))
 
 
 def length_of(dataset: Any) -> int | None:

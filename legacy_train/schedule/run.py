@@ -5,11 +5,13 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_limits
+from legacy_train._log import notes
 from legacy_train.cluster import strategies
 from legacy_train.estimator.estimator import Estimator
-from legacy_train.estimator.job_specs import check_input_fn, check_positive
+from legacy_train.estimator.job_specs import check_input_fn
+from legacy_train.estimator.old_steps import describe
 from legacy_train.estimator.spec import ModeKeys, checked_hooks
-from legacy_train.runtime.log import notes
 from legacy_train.runtime.monitor import Monitor
 from legacy_train.schedule import epochs as epoch_input
 from legacy_train.schedule.cycles import Cycle, History, cycle_from, epoch_cycles
@@ -42,7 +44,7 @@ def run_schedule(
     earlier runs too.
     """
     epoch_cycles(train_epochs, epochs_between_evals)
-    check_positive(max_train_steps=max_train_steps, eval_steps=eval_steps)
+    check_limits(max_train_steps=max_train_steps, eval_steps=eval_steps)
     check_input_fn(train_input_fn)
     check_input_fn(eval_input_fn)
     config, report = estimator.config, on_cycle or (lambda cycle: None)
@@ -91,7 +93,7 @@ def _train(
         return True
     is_resumed, limit, steps = history.step > history.cycle_start, max_steps, history.steps_in(epochs)
     if steps is None and is_resumed:
-        steps = epoch_input.count_batches(estimator, epoch_input.for_epochs(input_fn, epochs), ModeKeys.TRAIN)
+        steps = epoch_input.count_batches(describe(estimator), epoch_input.for_epochs(input_fn, epochs), ModeKeys.TRAIN)
     end = history.cycle_start + steps if steps and steps > 0 else None
     if is_resumed and end and not estimator.config.exact_resume:
         notes.info("Going on with the cycle that was interrupted at step %d, up to step %d.", history.step, end)

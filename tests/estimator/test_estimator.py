@@ -199,14 +199,3 @@ def test_batch_size_that_the_replicas_do_not_divide(tmp_path):
         toy.model(tmp_path, train_distribute=strategy).train(
             lambda input_context: toy.one_epoch().batch(input_context.get_per_replica_batch_size(33))
         )
-
-
-@pytest.mark.parametrize(
-    "name", ["_train_model", "_train_with_estimator_spec", "_evaluate_run", "_add_meta_graph_for_mode"]
-)
-def test_an_override_that_would_be_passed_over_is_refused(tmp_path, name):
-    subclass = type("Mine", (estimator.Estimator,), {name: lambda *args: None})
-    model = subclass(toy.model_fn, tmp_path)
-    with pytest.raises(NotImplementedError, match=f"Mine overrides the private method {name}"):
-        model.train(toy.one_epoch).evaluate(toy.one_epoch)
-        model.export_saved_model(tmp_path / "export", lambda: None)

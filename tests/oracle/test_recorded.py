@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tools.record import RESULTS, run_program
+from tools.record import ORACLE, RESULTS, run_program
 
 
 @functools.lru_cache(maxsize=None)
@@ -37,3 +37,15 @@ def test_matches_old_release(program, name, expected):
     assert sorted(got) == sorted(want)
     close = {key: pytest.approx(x, rel=2e-4, abs=2e-5) if isinstance(x, float) else x for key, x in want.items()}
     assert {key: (got[key], want[key]) for key in want if got[key] != close[key]} == {}
+
+
+def programs():
+    for path in sorted((ORACLE / "programs").glob("*.py")):
+        yield pytest.param(path.stem, marks=pytest.mark.xdist_group(path.stem))
+
+
+@pytest.mark.parametrize("program", list(programs()))
+def test_every_case_was_recorded(program):
+    record, ours = RESULTS / f"{program}.json", outcome(program)
+    recorded = json.loads(record.read_text()) if record.exists() else {}
+    assert sorted({*ours["results"], *ours["failures"]} - set(recorded)) == [], "Run tools/record.py."

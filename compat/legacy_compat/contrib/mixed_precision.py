@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_compat.contrib.opt.wrappers import Wrapper
+from legacy_train.gradients.wrapper import OptimizerWrapper
 
 
 class LossScaleManager(abc.ABC):
@@ -60,7 +60,7 @@ class ExponentialUpdateLossScaleManager(LossScaleManager):
             return tf.group(self._scale.assign(scale), self._good.assign(good * kept), self._bad.assign(bad * kept))
 
 
-class LossScaleOptimizer(Wrapper):
+class LossScaleOptimizer(OptimizerWrapper):
     """Scales the loss up and the gradients down, and skips a step whose gradients are not finite."""
 
     def __init__(self, opt: Any, loss_scale_manager: LossScaleManager) -> None:

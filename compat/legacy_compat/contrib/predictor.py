@@ -7,7 +7,9 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tensorflow.python.saved_model.model_utils import export_utils
 
+from legacy_train.engine.graphs import Served, build_graph
 from legacy_train.estimator import Estimator, ModeKeys
+from legacy_train.estimator.old_steps import describe
 
 _DEFAULT = tf.saved_model.DEFAULT_SERVING_SIGNATURE_DEF_KEY
 
@@ -89,9 +91,7 @@ def from_estimator(
             f"from_estimator needs a tf.estimator.Estimator, not {estimator!r}. See from_contrib_estimator."
         )
     with (graph or tf.Graph()).as_default() as graph:
-        tf.train.get_or_create_global_step()
-        receiver = serving_input_receiver_fn()
-        spec = estimator.model_fn(receiver.features, None, ModeKeys.PREDICT, estimator.config)
+        spec, _, receiver = build_graph(describe(estimator), ModeKeys.PREDICT, Served(serving_input_receiver_fn))
         signatures = export_utils.build_all_signature_defs(receiver.receiver_tensors, spec.export_outputs)
         signature = _signature(signatures, output_key)
         session = _restored(estimator, spec.scaffold, config)

@@ -6,20 +6,24 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train.cluster import placement
-from legacy_train.estimator.estimator import _completed
+from legacy_train.engine import evaluate
+from legacy_train.estimator.estimator import completed_config
 from legacy_train.estimator.job_specs import checked_listeners
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import checked_hooks
-from legacy_train.runtime import checkpoints, events, sessions
+from legacy_train.runtime import sessions
+from legacy_train.storage import checkpoints, events
 
 __all__ = ["get_default_session_config", "maybe_overwrite_model_dir_and_session_config"]
 
 get_default_session_config = sessions.default_config
 _get_replica_device_setter = placement.device_fn
+_dict_to_str = evaluate.as_text
+_extract_metric_update_ops = evaluate.split_metrics
 
 
 def maybe_overwrite_model_dir_and_session_config(config: Any, model_dir: Any) -> RunConfig:
-    return _completed(RunConfig() if config is None else config, model_dir)
+    return completed_config(RunConfig() if config is None else config, model_dir)
 
 
 def _load_global_step_from_checkpoint_dir(checkpoint_dir: str) -> int:
@@ -33,15 +37,6 @@ def _check_hooks_type(hooks: Any) -> list[Any]:
 
 def _check_listeners_type(saving_listeners: Any) -> list[Any]:
     return list(checked_listeners(saving_listeners))
-
-
-def _dict_to_str(dictionary: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {value}" for key, value in sorted(dictionary.items()) if not isinstance(value, bytes))
-
-
-def _extract_metric_update_ops(eval_dict: Mapping[str, Any]) -> tuple[tf.Operation, dict[str, Any]]:
-    values = {name: value for name, (value, _) in eval_dict.items()}
-    return tf.group([update for _, update in eval_dict.values()]), values
 
 
 def _write_dict_to_summary(output_dir: str, dictionary: Mapping[str, Any], current_global_step: int) -> None:

@@ -4,15 +4,15 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.estimator import feeding
-from legacy_train.estimator.estimator import _check_model_fn
+from legacy_train.engine import feeding
+from legacy_train.estimator.estimator import check_model_fn
 from legacy_train.runtime.calling import fn_args
 
 __all__ = ["fn_args", "parse_input_fn_result", "parse_iterator_result", "verify_model_fn_args"]
 
 parse_input_fn_result = feeding.parse
 parse_iterator_result = feeding.split
-verify_model_fn_args = _verify_model_fn_args = _check_model_fn
+verify_model_fn_args = _verify_model_fn_args = check_model_fn
 _DatasetInitializerHook = feeding.InitialiseInput
 
 LOSS_METRIC_KEY = "loss"

@@ -13,8 +13,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from legacy_train.runtime.log import log, notes
+from legacy_train._log import log, notes
 from legacy_train.runtime.monitor import Monitor
+from legacy_train.runtime.reporting import Speedometer
 from legacy_train.schedule import Cycle
 from legacy_train.tools.train.user_code import is_users
 
@@ -63,20 +64,19 @@ class Display(Monitor):
             self._console.print(self._table())
 
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
-        self._mark: tuple[int, float] | None = None
+        self._meter = Speedometer()
         self.set_alarm(runs=self.progress.runs + 1)
 
     def wake(self, session: tf.Session) -> None:
-        step, now = self.progress.step, time.monotonic()
-        if self._mark:
-            speed = (step - self._mark[0]) * self._batch_size / (now - self._mark[1])
+        step = self.progress.step
+        if steps_per_second := self._meter.read(step):
+            speed = steps_per_second * self._batch_size
             line = f"step {step}  loss {float(self.progress.loss):.4f}  {speed:,.0f} examples/s"
             if self._bar:
                 self._bar.update(self._task, completed=step, description=line)
             else:
                 print(line, flush=True)
-        self._mark = step, now
-        self.set_alarm(time=now + (_TERMINAL_SECS if self._bar else _LOG_FILE_SECS))
+        self.set_alarm(time=time.monotonic() + (_TERMINAL_SECS if self._bar else _LOG_FILE_SECS))
 
     def add_cycle(self, cycle: Cycle) -> None:
         self._cycles.append(cycle)

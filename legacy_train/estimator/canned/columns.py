@@ -7,18 +7,16 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import tf_private
-
-_columns = tf_private.columns_v2
+from legacy_train._tf.columns import columns_v2, normalized, weighted_sum
 
 
-class ColumnState(_columns.StateManager):  # type: ignore[name-defined]
+class ColumnState(columns_v2.StateManager):
     """Keeps the columns' variables and tables, and the transformations of one batch."""
 
     _trainable = True  # TensorFlow Hub's columns read it
 
     def __init__(self, features: Mapping[str, Any]) -> None:
-        self.cache = _columns.FeatureTransformationCache(features)
+        self.cache = columns_v2.FeatureTransformationCache(features)
         self.variables: dict[Any, dict[str, Any]] = {}
         self._resources: dict[tuple[Any, str], Any] = {}
 
@@ -61,26 +59,26 @@ class ColumnState(_columns.StateManager):  # type: ignore[name-defined]
 
 def in_order(columns: Iterable[Any]) -> list[Any]:
     """The columns by name, which decides their place in the input."""
-    return _columns._normalize_feature_columns(columns)
+    return normalized(columns)
 
 
 def are_current(columns: Iterable[Any]) -> bool:
     """False if a column has only the older interface, as those of `shared_embedding_columns` and contrib do."""
-    return _columns.is_feature_column_v2(columns)
+    return columns_v2.is_feature_column_v2(columns)
 
 
 def is_categorical(column: Any) -> bool:
-    return isinstance(column, _columns.CategoricalColumn)
+    return isinstance(column, columns_v2.CategoricalColumn)
 
 
 def create_shared_embeddings(columns: Iterable[Any]) -> list[Any]:
     """Version 2's shared embeddings take the name of the scope in which they are first read."""
-    shared = [column for column in columns if isinstance(column, _columns.SharedEmbeddingColumn)]
+    shared = [column for column in columns if isinstance(column, columns_v2.SharedEmbeddingColumn)]
     return [column.shared_embedding_column_creator.embedding_weights for column in shared]
 
 
 def flat_values(column: Any, state: ColumnState) -> tf.Tensor:
-    if not isinstance(column, _columns.DenseColumn):
+    if not isinstance(column, columns_v2.DenseColumn):
         raise ValueError(
             f"The column {column.name!r} is not dense. Wrap it in an embedding_column or indicator_column."
         )
@@ -107,7 +105,7 @@ def sequence_input(features: Mapping[str, Any], columns: Iterable[Any], scope: s
     state, parts, lengths = ColumnState(features), [], []
     with tf.variable_scope(scope):
         for column in in_order(columns):
-            if not isinstance(column, _columns.SequenceDenseColumn):
+            if not isinstance(column, columns_v2.SequenceDenseColumn):
                 raise ValueError(f"The column {column.name!r} is not a dense sequence column.")
             with state.scope(column):
                 values, length = column.get_sequence_dense_tensor(state.cache, state)
@@ -158,7 +156,7 @@ class LinearModel:
         with self.state.scope(column):
             rows = column.num_buckets if is_categorical(column) else column.variable_shape.num_elements()
             weights = self.state.create_variable(column, "weights", [rows, units], initializer=tf.zeros_initializer())
-            return _columns._create_weighted_sum(column, self.state.cache, self.state, sparse_combiner, weights)
+            return weighted_sum(column, self.state, sparse_combiner, weights)
 
 
 def parts_of(variable: Any) -> list[tf.Variable]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Function
 from legacy_train.estimator.canned import columns
 from legacy_train.estimator.canned.family import LARGE_SLICE, V1, Family, check_features
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
@@ -106,9 +107,9 @@ def dnn_logit_fn_builder(
     units: int,
     hidden_units: Sequence[int],
     feature_columns: Iterable[Any],
-    activation_fn: Any,
+    activation_fn: Function | None,
     dropout: float | None,
-    input_layer_partitioner: Any,
+    input_layer_partitioner: Function,
     batch_norm: bool,
 ) -> Callable[[Any, str], tf.Tensor]:
     """A function from features and mode to the `units` logits of a feed-forward network."""

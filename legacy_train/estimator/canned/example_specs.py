@@ -5,13 +5,14 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf.columns import columns_v2
+from legacy_train._types import FeatureColumn, TensorLike
 from legacy_train.estimator.canned import columns
-from legacy_train.runtime import tf_private
 
 
 def _feature_spec(feature_columns: list[Any]) -> dict[str, Any]:
     if columns.are_current(feature_columns):
-        return tf_private.columns_v2.make_parse_example_spec_v2(feature_columns)
+        return columns_v2.make_parse_example_spec_v2(feature_columns)
     return tf.feature_column.make_parse_example_spec(feature_columns)
 
 
@@ -35,8 +36,8 @@ def classifier_parse_example_spec(
     feature_columns: Iterable[Any],
     label_key: str,
     label_dtype: tf.DType = tf.int64,
-    label_default: Any = None,
-    weight_column: Any = None,
+    label_default: TensorLike | None = None,
+    weight_column: str | FeatureColumn | None = None,
 ) -> dict[str, Any]:
     """The spec for a classifier, whose label is one class."""
     return _spec(feature_columns, label_key, tf.io.FixedLenFeature((1,), label_dtype, label_default), weight_column)
@@ -46,9 +47,9 @@ def regressor_parse_example_spec(
     feature_columns: Iterable[Any],
     label_key: str,
     label_dtype: tf.DType = tf.float32,
-    label_default: Any = None,
+    label_default: TensorLike | None = None,
     label_dimension: int = 1,
-    weight_column: Any = None,
+    weight_column: str | FeatureColumn | None = None,
 ) -> dict[str, Any]:
     """The spec for a regressor, whose label has `label_dimension` values."""
     label = tf.io.FixedLenFeature((label_dimension,), label_dtype, label_default)

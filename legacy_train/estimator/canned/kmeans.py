@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf.ops import k_means
+from legacy_train._types import Array, Function, Path, TensorLike
 from legacy_train.estimator import export
 from legacy_train.estimator.canned import columns
 from legacy_train.estimator.estimator import Estimator
+from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import EstimatorSpec
-from legacy_train.runtime import tf_private
 
 
 class _ChooseInitialCenters(tf.train.SessionRunHook):
@@ -68,15 +70,15 @@ class KMeans(Estimator):
     def __init__(
         self,
         num_clusters: int,
-        model_dir: Any = None,
-        initial_clusters: Any = RANDOM_INIT,
+        model_dir: Path | None = None,
+        initial_clusters: TensorLike = RANDOM_INIT,
         distance_metric: str = SQUARED_EUCLIDEAN_DISTANCE,
         seed: int | None = None,
         use_mini_batch: bool = True,
         mini_batch_steps_per_iteration: int = 1,
         kmeans_plus_plus_num_retries: int = 2,
         relative_tolerance: float | None = None,
-        config: Any = None,
+        config: RunConfig | None = None,
         feature_columns: Iterable[Any] | None = None,
     ) -> None:
         starts, metrics = (self.RANDOM_INIT, self.KMEANS_PLUS_PLUS_INIT), (self.SQUARED_EUCLIDEAN_DISTANCE, "cosine")
@@ -87,7 +89,7 @@ class KMeans(Estimator):
         self._distance_metric = distance_metric
 
         def kmeans_model_fn(features: Any, mode: str, config: Any) -> EstimatorSpec:
-            (distances,), (indices,), losses, initialized, init_op, update = tf_private.clustering_ops.KMeans(
+            (distances,), (indices,), losses, initialized, init_op, update = k_means(
                 _points(features, feature_columns),
                 num_clusters,
                 initial_clusters,
@@ -118,18 +120,18 @@ class KMeans(Estimator):
 
         super().__init__(kmeans_model_fn, model_dir, config)
 
-    def predict_cluster_index(self, input_fn: Any) -> Iterator[Any]:
+    def predict_cluster_index(self, input_fn: Function) -> Iterator[Any]:
         """The index of each point's nearest center."""
         return (row[self.CLUSTER_INDEX] for row in self.predict(input_fn, [self.CLUSTER_INDEX]))
 
-    def transform(self, input_fn: Any) -> Iterator[Any]:
+    def transform(self, input_fn: Function) -> Iterator[Any]:
         """Each point's distance to every center. A Euclidean one is not squared."""
         finish = np.sqrt if self._distance_metric == self.SQUARED_EUCLIDEAN_DISTANCE else np.asarray
         return (finish(row[self.ALL_DISTANCES]) for row in self.predict(input_fn, [self.ALL_DISTANCES]))
 
-    def score(self, input_fn: Any) -> Any:
+    def score(self, input_fn: Function) -> Array:
         """The sum of the distances to the nearest centers, over one batch."""
         return self.evaluate(input_fn, steps=1)[self.SCORE]
 
-    def cluster_centers(self) -> Any:
+    def cluster_centers(self) -> Array:
         return self.get_variable_value(self.CLUSTER_CENTERS_VAR_NAME)

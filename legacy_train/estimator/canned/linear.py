@@ -57,10 +57,12 @@ def model_fn(
     def sdca_spec(features: Any, labels: Any, split: Any) -> EstimatorSpec:
         with tf.variable_scope("linear", partitioner=split):
             model = build(family, features, feature_columns, 1, combiner)
-            targets, step = head._task.labels(labels, model.logits), tf.train.get_or_create_global_step()
+            task = head._task  # noqa: SLF001 - a public name on a head would become part of the API
+            targets = task.labels(labels, model.logits)
+            step = tf.train.get_or_create_global_step()
             with family.summary_scope():
                 solver, solved = optimizer.get_train_step(
-                    model.state, head._weight_column, loss_type, feature_columns, features, targets, model.bias, step
+                    model.state, task.weight_column, loss_type, feature_columns, features, targets, model.bias, step
                 )
         return head.create_estimator_spec(
             features=features,

@@ -5,11 +5,13 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import AnyHead, FeatureColumn, Function, OptimizerLike, Path
 from legacy_train.estimator.canned import columns
 from legacy_train.estimator.canned.family import V2, check_features
 from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.heads.sequential import SequentialHeadWrapper
 from legacy_train.estimator.heads.v2 import MEAN_OVER_BATCH, classifier_head
+from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
 
 LEARNING_RATE = 0.05
@@ -39,16 +41,16 @@ class RNNEstimator(Estimator):
 
     def __init__(
         self,
-        head: Any,
+        head: AnyHead,
         sequence_feature_columns: Iterable[Any],
         context_feature_columns: Iterable[Any] | None = None,
         units: Sequence[int] | None = None,
-        cell_type: Any = None,
+        cell_type: str | Function | None = None,
         rnn_cell_fn: Callable[[], Any] | None = None,
         return_sequences: bool = False,
-        model_dir: Any = None,
-        optimizer: Any = "Adagrad",
-        config: Any = None,
+        model_dir: Path | None = None,
+        optimizer: OptimizerLike = "Adagrad",
+        config: RunConfig | None = None,
     ) -> None:
         check_cell_arguments(units, cell_type, rnn_cell_fn, _CELLS)
         if return_sequences and not isinstance(head, SequentialHeadWrapper):
@@ -91,17 +93,17 @@ class RNNClassifier(RNNEstimator):
         sequence_feature_columns: Iterable[Any],
         context_feature_columns: Iterable[Any] | None = None,
         units: Sequence[int] | None = None,
-        cell_type: Any = None,
+        cell_type: str | Function | None = None,
         rnn_cell_fn: Callable[[], Any] | None = None,
         return_sequences: bool = False,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         n_classes: int = 2,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Sequence[str] | None = None,
-        optimizer: Any = "Adagrad",
+        optimizer: OptimizerLike = "Adagrad",
         loss_reduction: str = MEAN_OVER_BATCH,
         sequence_mask: str = "sequence_mask",
-        config: Any = None,
+        config: RunConfig | None = None,
     ) -> None:
         head = classifier_head(n_classes, weight_column, label_vocabulary, loss_reduction)
         if return_sequences:

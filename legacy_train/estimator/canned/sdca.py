@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import FeatureColumn, Nest, Opaque, Variable
 from legacy_train.estimator.canned import columns
 from legacy_train.estimator.heads import checks
 from legacy_train.estimator.heads.classification import Binary
@@ -129,13 +130,13 @@ class LinearSDCA:
 
     def get_train_step(
         self,
-        state_manager: Any,
-        weight_column_name: Any,
+        state_manager: Opaque,
+        weight_column_name: str | FeatureColumn,
         loss_type: str,
         feature_columns: Iterable[Any],
-        features: Any,
+        features: Nest,
         targets: tf.Tensor,
-        bias_var: Any,
+        bias_var: Variable,
         global_step: tf.Variable,
     ) -> tuple[_Solver, Any]:
         """The solver, and the op for one step of it. `solver.update_weights(op)` also updates the model."""

@@ -5,10 +5,13 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import AnyHead, FeatureColumn, Function, OptimizerLike, Path
 from legacy_train.estimator.canned import baseline, combined, dnn, linear
 from legacy_train.estimator.canned.family import V1
 from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.heads.v1 import SUM, RegressionHead, classifier_head
+from legacy_train.estimator.run_config import RunConfig
+from legacy_train.warm_start import WarmStartSettings
 
 Vocabulary = Sequence[str] | None
 
@@ -18,12 +21,12 @@ class BaselineClassifier(Estimator):
 
     def __init__(
         self,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         n_classes: int = 2,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Vocabulary = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
         loss_reduction: str = SUM,
     ) -> None:
         head = classifier_head(n_classes, weight_column, label_vocabulary, loss_reduction)
@@ -36,11 +39,11 @@ class BaselineRegressor(Estimator):
 
     def __init__(
         self,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         label_dimension: int = 1,
-        weight_column: Any = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
+        weight_column: str | FeatureColumn | None = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
         loss_reduction: str = SUM,
     ) -> None:
         head = RegressionHead(weight_column, label_dimension, loss_reduction)
@@ -51,7 +54,13 @@ class BaselineRegressor(Estimator):
 class BaselineEstimator(Estimator):
     """A model for any head that ignores the features, and learns the average label."""
 
-    def __init__(self, head: Any, model_dir: Any = None, optimizer: Any = "Ftrl", config: Any = None) -> None:
+    def __init__(
+        self,
+        head: AnyHead,
+        model_dir: Path | None = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
+    ) -> None:
         model_fn = baseline.model_fn(V1, head, optimizer)
         super().__init__(model_fn, model_dir, config)
 
@@ -62,14 +71,14 @@ class LinearClassifier(Estimator):
     def __init__(
         self,
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         n_classes: int = 2,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Vocabulary = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
-        partitioner: Any = None,
-        warm_start_from: Any = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
+        partitioner: Function | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = SUM,
         sparse_combiner: str = "sum",
     ) -> None:
@@ -84,13 +93,13 @@ class LinearRegressor(Estimator):
     def __init__(
         self,
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         label_dimension: int = 1,
-        weight_column: Any = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
-        partitioner: Any = None,
-        warm_start_from: Any = None,
+        weight_column: str | FeatureColumn | None = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
+        partitioner: Function | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = SUM,
         sparse_combiner: str = "sum",
     ) -> None:
@@ -104,14 +113,14 @@ class LinearEstimator(Estimator):
 
     def __init__(
         self,
-        head: Any,
+        head: AnyHead,
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
-        partitioner: Any = None,
+        model_dir: Path | None = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
+        partitioner: Function | None = None,
         sparse_combiner: str = "sum",
-        warm_start_from: Any = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
     ) -> None:
         model_fn = linear.model_fn(V1, head, feature_columns, optimizer, sparse_combiner, partitioner)
         super().__init__(model_fn, model_dir, config, warm_start_from=warm_start_from)
@@ -124,16 +133,16 @@ class DNNClassifier(Estimator):
         self,
         hidden_units: Sequence[int],
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         n_classes: int = 2,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Vocabulary = None,
-        optimizer: Any = "Adagrad",
-        activation_fn: Any = tf.nn.relu,
+        optimizer: OptimizerLike = "Adagrad",
+        activation_fn: Function | None = tf.nn.relu,
         dropout: float | None = None,
-        input_layer_partitioner: Any = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        input_layer_partitioner: Function | None = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = SUM,
         batch_norm: bool = False,
     ) -> None:
@@ -152,15 +161,15 @@ class DNNRegressor(Estimator):
         self,
         hidden_units: Sequence[int],
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         label_dimension: int = 1,
-        weight_column: Any = None,
-        optimizer: Any = "Adagrad",
-        activation_fn: Any = tf.nn.relu,
+        weight_column: str | FeatureColumn | None = None,
+        optimizer: OptimizerLike = "Adagrad",
+        activation_fn: Function | None = tf.nn.relu,
         dropout: float | None = None,
-        input_layer_partitioner: Any = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        input_layer_partitioner: Function | None = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = SUM,
         batch_norm: bool = False,
     ) -> None:
@@ -177,16 +186,16 @@ class DNNEstimator(Estimator):
 
     def __init__(
         self,
-        head: Any,
+        head: AnyHead,
         hidden_units: Sequence[int],
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
-        optimizer: Any = "Adagrad",
-        activation_fn: Any = tf.nn.relu,
+        model_dir: Path | None = None,
+        optimizer: OptimizerLike = "Adagrad",
+        activation_fn: Function | None = tf.nn.relu,
         dropout: float | None = None,
-        input_layer_partitioner: Any = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        input_layer_partitioner: Function | None = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         batch_norm: bool = False,
     ) -> None:
         network = dnn.Network(
@@ -201,20 +210,20 @@ class DNNLinearCombinedClassifier(Estimator):
 
     def __init__(
         self,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         linear_feature_columns: Iterable[Any] | None = None,
-        linear_optimizer: Any = "Ftrl",
+        linear_optimizer: OptimizerLike = "Ftrl",
         dnn_feature_columns: Iterable[Any] | None = None,
-        dnn_optimizer: Any = "Adagrad",
+        dnn_optimizer: OptimizerLike = "Adagrad",
         dnn_hidden_units: Sequence[int] | None = None,
-        dnn_activation_fn: Any = tf.nn.relu,
+        dnn_activation_fn: Function | None = tf.nn.relu,
         dnn_dropout: float | None = None,
         n_classes: int = 2,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Vocabulary = None,
-        input_layer_partitioner: Any = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        input_layer_partitioner: Function | None = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = SUM,
         batch_norm: bool = False,
         linear_sparse_combiner: str = "sum",
@@ -233,19 +242,19 @@ class DNNLinearCombinedRegressor(Estimator):
 
     def __init__(
         self,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         linear_feature_columns: Iterable[Any] | None = None,
-        linear_optimizer: Any = "Ftrl",
+        linear_optimizer: OptimizerLike = "Ftrl",
         dnn_feature_columns: Iterable[Any] | None = None,
-        dnn_optimizer: Any = "Adagrad",
+        dnn_optimizer: OptimizerLike = "Adagrad",
         dnn_hidden_units: Sequence[int] | None = None,
-        dnn_activation_fn: Any = tf.nn.relu,
+        dnn_activation_fn: Function | None = tf.nn.relu,
         dnn_dropout: float | None = None,
         label_dimension: int = 1,
-        weight_column: Any = None,
-        input_layer_partitioner: Any = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        weight_column: str | FeatureColumn | None = None,
+        input_layer_partitioner: Function | None = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = SUM,
         batch_norm: bool = False,
         linear_sparse_combiner: str = "sum",
@@ -264,17 +273,17 @@ class DNNLinearCombinedEstimator(Estimator):
 
     def __init__(
         self,
-        head: Any,
-        model_dir: Any = None,
+        head: AnyHead,
+        model_dir: Path | None = None,
         linear_feature_columns: Iterable[Any] | None = None,
-        linear_optimizer: Any = "Ftrl",
+        linear_optimizer: OptimizerLike = "Ftrl",
         dnn_feature_columns: Iterable[Any] | None = None,
-        dnn_optimizer: Any = "Adagrad",
+        dnn_optimizer: OptimizerLike = "Adagrad",
         dnn_hidden_units: Sequence[int] | None = None,
-        dnn_activation_fn: Any = tf.nn.relu,
+        dnn_activation_fn: Function | None = tf.nn.relu,
         dnn_dropout: float | None = None,
-        input_layer_partitioner: Any = None,
-        config: Any = None,
+        input_layer_partitioner: Function | None = None,
+        config: RunConfig | None = None,
         linear_sparse_combiner: str = "sum",
         batch_norm: bool = False,
     ) -> None:

@@ -5,10 +5,13 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import AnyHead, FeatureColumn, Function, OptimizerLike, Path
 from legacy_train.estimator.canned import baseline, combined, dnn, linear
 from legacy_train.estimator.canned.family import V2
 from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.heads.v2 import MEAN_OVER_BATCH, RegressionHead, classifier_head
+from legacy_train.estimator.run_config import RunConfig
+from legacy_train.warm_start import WarmStartSettings
 
 Vocabulary = Sequence[str] | None
 
@@ -18,12 +21,12 @@ class BaselineClassifier(Estimator):
 
     def __init__(
         self,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         n_classes: int = 2,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Vocabulary = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
     ) -> None:
         head = classifier_head(n_classes, weight_column, label_vocabulary, loss_reduction)
@@ -36,11 +39,11 @@ class BaselineRegressor(Estimator):
 
     def __init__(
         self,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         label_dimension: int = 1,
-        weight_column: Any = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
+        weight_column: str | FeatureColumn | None = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
     ) -> None:
         head = RegressionHead(label_dimension, weight_column, loss_reduction)
@@ -51,7 +54,13 @@ class BaselineRegressor(Estimator):
 class BaselineEstimator(Estimator):
     """A model for any head that ignores the features, and learns the average label."""
 
-    def __init__(self, head: Any, model_dir: Any = None, optimizer: Any = "Ftrl", config: Any = None) -> None:
+    def __init__(
+        self,
+        head: AnyHead,
+        model_dir: Path | None = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
+    ) -> None:
         model_fn = baseline.model_fn(V2, head, optimizer)
         super().__init__(model_fn, model_dir, config)
 
@@ -62,13 +71,13 @@ class LinearClassifier(Estimator):
     def __init__(
         self,
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         n_classes: int = 2,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Vocabulary = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
-        warm_start_from: Any = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
         sparse_combiner: str = "sum",
     ) -> None:
@@ -83,12 +92,12 @@ class LinearRegressor(Estimator):
     def __init__(
         self,
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         label_dimension: int = 1,
-        weight_column: Any = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
-        warm_start_from: Any = None,
+        weight_column: str | FeatureColumn | None = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
         sparse_combiner: str = "sum",
     ) -> None:
@@ -102,13 +111,13 @@ class LinearEstimator(Estimator):
 
     def __init__(
         self,
-        head: Any,
+        head: AnyHead,
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
-        optimizer: Any = "Ftrl",
-        config: Any = None,
+        model_dir: Path | None = None,
+        optimizer: OptimizerLike = "Ftrl",
+        config: RunConfig | None = None,
         sparse_combiner: str = "sum",
-        warm_start_from: Any = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
     ) -> None:
         model_fn = linear.model_fn(V2, head, feature_columns, optimizer, sparse_combiner)
         super().__init__(model_fn, model_dir, config, warm_start_from=warm_start_from)
@@ -121,15 +130,15 @@ class DNNClassifier(Estimator):
         self,
         hidden_units: Sequence[int],
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         n_classes: int = 2,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Vocabulary = None,
-        optimizer: Any = "Adagrad",
-        activation_fn: Any = tf.nn.relu,
+        optimizer: OptimizerLike = "Adagrad",
+        activation_fn: Function | None = tf.nn.relu,
         dropout: float | None = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
         batch_norm: bool = False,
     ) -> None:
@@ -146,14 +155,14 @@ class DNNRegressor(Estimator):
         self,
         hidden_units: Sequence[int],
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         label_dimension: int = 1,
-        weight_column: Any = None,
-        optimizer: Any = "Adagrad",
-        activation_fn: Any = tf.nn.relu,
+        weight_column: str | FeatureColumn | None = None,
+        optimizer: OptimizerLike = "Adagrad",
+        activation_fn: Function | None = tf.nn.relu,
         dropout: float | None = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
         batch_norm: bool = False,
     ) -> None:
@@ -168,15 +177,15 @@ class DNNEstimator(Estimator):
 
     def __init__(
         self,
-        head: Any,
+        head: AnyHead,
         hidden_units: Sequence[int],
         feature_columns: Iterable[Any],
-        model_dir: Any = None,
-        optimizer: Any = "Adagrad",
-        activation_fn: Any = tf.nn.relu,
+        model_dir: Path | None = None,
+        optimizer: OptimizerLike = "Adagrad",
+        activation_fn: Function | None = tf.nn.relu,
         dropout: float | None = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         batch_norm: bool = False,
     ) -> None:
         network = dnn.Network(hidden_units, feature_columns, activation_fn, dropout, batch_norm)
@@ -189,19 +198,19 @@ class DNNLinearCombinedClassifier(Estimator):
 
     def __init__(
         self,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         linear_feature_columns: Iterable[Any] | None = None,
-        linear_optimizer: Any = "Ftrl",
+        linear_optimizer: OptimizerLike = "Ftrl",
         dnn_feature_columns: Iterable[Any] | None = None,
-        dnn_optimizer: Any = "Adagrad",
+        dnn_optimizer: OptimizerLike = "Adagrad",
         dnn_hidden_units: Sequence[int] | None = None,
-        dnn_activation_fn: Any = tf.nn.relu,
+        dnn_activation_fn: Function | None = tf.nn.relu,
         dnn_dropout: float | None = None,
         n_classes: int = 2,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Vocabulary = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
         batch_norm: bool = False,
         linear_sparse_combiner: str = "sum",
@@ -220,18 +229,18 @@ class DNNLinearCombinedRegressor(Estimator):
 
     def __init__(
         self,
-        model_dir: Any = None,
+        model_dir: Path | None = None,
         linear_feature_columns: Iterable[Any] | None = None,
-        linear_optimizer: Any = "Ftrl",
+        linear_optimizer: OptimizerLike = "Ftrl",
         dnn_feature_columns: Iterable[Any] | None = None,
-        dnn_optimizer: Any = "Adagrad",
+        dnn_optimizer: OptimizerLike = "Adagrad",
         dnn_hidden_units: Sequence[int] | None = None,
-        dnn_activation_fn: Any = tf.nn.relu,
+        dnn_activation_fn: Function | None = tf.nn.relu,
         dnn_dropout: float | None = None,
         label_dimension: int = 1,
-        weight_column: Any = None,
-        config: Any = None,
-        warm_start_from: Any = None,
+        weight_column: str | FeatureColumn | None = None,
+        config: RunConfig | None = None,
+        warm_start_from: Path | WarmStartSettings | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
         batch_norm: bool = False,
         linear_sparse_combiner: str = "sum",
@@ -250,16 +259,16 @@ class DNNLinearCombinedEstimator(Estimator):
 
     def __init__(
         self,
-        head: Any,
-        model_dir: Any = None,
+        head: AnyHead,
+        model_dir: Path | None = None,
         linear_feature_columns: Iterable[Any] | None = None,
-        linear_optimizer: Any = "Ftrl",
+        linear_optimizer: OptimizerLike = "Ftrl",
         dnn_feature_columns: Iterable[Any] | None = None,
-        dnn_optimizer: Any = "Adagrad",
+        dnn_optimizer: OptimizerLike = "Adagrad",
         dnn_hidden_units: Sequence[int] | None = None,
-        dnn_activation_fn: Any = tf.nn.relu,
+        dnn_activation_fn: Function | None = tf.nn.relu,
         dnn_dropout: float | None = None,
-        config: Any = None,
+        config: RunConfig | None = None,
         batch_norm: bool = False,
         linear_sparse_combiner: str = "sum",
     ) -> None:

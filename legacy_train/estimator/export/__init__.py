@@ -1,12 +1,12 @@
 """Serving input receivers and export outputs."""
 
+from legacy_train._tf.exports import export_output as _outputs
 from legacy_train.estimator.export.receivers import (
     ServingInputReceiver,
     TensorServingInputReceiver,
     build_parsing_serving_input_receiver_fn,
     build_raw_serving_input_receiver_fn,
 )
-from legacy_train.runtime.tf_private import export_output as _outputs
 
 ClassificationOutput = _outputs.ClassificationOutput
 EvalOutput = _outputs.EvalOutput

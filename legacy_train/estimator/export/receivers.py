@@ -6,6 +6,8 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Nest
+
 _ANY_TENSOR = (tf.Tensor, tf.SparseTensor, tf.RaggedTensor)
 
 
@@ -39,7 +41,7 @@ class ServingInputReceiver(
     """
 
     def __new__(
-        cls, features: Any, receiver_tensors: Any, receiver_tensors_alternatives: Any = None
+        cls, features: Nest, receiver_tensors: Nest, receiver_tensors_alternatives: Nest | None = None
     ) -> "ServingInputReceiver":
         return super().__new__(
             cls,
@@ -57,7 +59,7 @@ class TensorServingInputReceiver(
     """Like `ServingInputReceiver`, for a model whose features are one tensor."""
 
     def __new__(
-        cls, features: Any, receiver_tensors: Any, receiver_tensors_alternatives: Any = None
+        cls, features: Nest, receiver_tensors: Nest, receiver_tensors_alternatives: Nest | None = None
     ) -> "TensorServingInputReceiver":
         if not isinstance(features, _ANY_TENSOR):
             raise ValueError(f"features must be one tensor, not {features!r}. For a dict use ServingInputReceiver.")
@@ -119,7 +121,7 @@ def build_raw_serving_input_receiver_fn(
 
 
 def build_raw_supervised_input_receiver_fn(
-    features: Any, labels: Any, default_batch_size: int | None = None
+    features: Nest, labels: Nest, default_batch_size: int | None = None
 ) -> Callable[[], SupervisedInputReceiver]:
     """Like `build_raw_serving_input_receiver_fn`, with labels, for exporting a training or evaluation graph."""
     if isinstance(features, dict) and isinstance(labels, dict) and features.keys() & labels.keys():

@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Nest
 from legacy_train.estimator.heads.keys import MetricKeys, summary_key
 
 TrainOpFn = Callable[[tf.Tensor], Any]
@@ -19,7 +20,7 @@ class AnyHead(abc.ABC):
 
     @property
     @abc.abstractmethod
-    def logits_dimension(self) -> Any:
+    def logits_dimension(self) -> Nest:
         """The size of the last dimension of the logits."""
 
     def _create_tpu_estimator_spec(self, *args: Any, **kwargs: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import tf_private
+from legacy_train._tf.columns import dense_tensor
 from legacy_train.runtime.calling import fn_args
 
 
@@ -92,11 +92,7 @@ def column_values(features: Mapping[str, Any], weight_column: Any) -> tf.Tensor:
         raise TypeError(f"weight_column must be a feature name or a numeric_column, not {weight_column!r}.")
     if features is None or column.key not in features:
         raise ValueError(f"The weight column {column.key!r} is not among the features.")
-    if hasattr(column, "get_dense_tensor"):
-        values = column.get_dense_tensor(tf_private.columns_v2.FeatureTransformationCache(features), None)
-    else:
-        values = column._get_dense_tensor(tf_private.columns_v1._LazyBuilder(features))
-    return tf.cast(values, tf.float32)
+    return tf.cast(dense_tensor(column, features), tf.float32)
 
 
 def example_weights(features: Any, weight_column: Any, logits: Any, allow_per_logit_weights: bool = False) -> Any:

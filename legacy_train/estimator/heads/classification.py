@@ -1,11 +1,11 @@
 """The binary, multi-class and multi-label tasks."""
 
-import numbers
 from collections.abc import Sequence
 from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._checks import check_whole
 from legacy_train.estimator import export
 from legacy_train.estimator.heads import checks, keys
 from legacy_train.estimator.heads.keys import MetricKeys
@@ -14,8 +14,7 @@ from legacy_train.estimator.heads.task import Classes, LossFn, Task, Tensors, ch
 
 
 def checked_class_count(n_classes: Any, at_least: int = 3) -> int:
-    if not isinstance(n_classes, numbers.Integral) or int(n_classes) < at_least:
-        raise ValueError(f"n_classes must be a whole number of at least {at_least} for this head, not {n_classes!r}.")
+    check_whole(at_least, n_classes=n_classes)
     return int(n_classes)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import FeatureColumn, Function, Nest
 from legacy_train.estimator.heads import base, checks, joining, measures
 from legacy_train.estimator.heads.classification import Binary, MultiClass, MultiLabel
 from legacy_train.estimator.heads.keys import MetricKeys, summary_key
@@ -46,7 +47,12 @@ class _TaskHead(ComposedHead):
         return self._loss_reduction
 
     def loss(
-        self, labels: Any, logits: Any, features: Any = None, mode: Any = None, regularization_losses: Penalties = None
+        self,
+        labels: Nest,
+        logits: Nest,
+        features: Nest | None = None,
+        mode: str | None = None,
+        regularization_losses: Penalties = None,
     ) -> tf.Tensor:
         import tf_keras
 
@@ -56,7 +62,7 @@ class _TaskHead(ComposedHead):
             loss = reduce(batch.unreduced_loss, batch.weights, self._loss_reduction)
             return loss + base.penalty(regularization_losses) if regularization_losses else loss
 
-    def predictions(self, logits: Any, keys: Sequence[str] | None = None) -> dict[str, tf.Tensor]:
+    def predictions(self, logits: Nest, keys: Sequence[str] | None = None) -> dict[str, tf.Tensor]:
         logits = checks.checked_logits(logits, self.logits_dimension)
         with tf.name_scope("predictions"):
             return _chosen(self._task.predictions(logits), keys)
@@ -70,7 +76,7 @@ class _TaskHead(ComposedHead):
             return {key: measures.keras_metric(measure, key) for key, measure in named.items()}
 
     def update_metrics(
-        self, eval_metrics: Any, features: Any, logits: Any, labels: Any, regularization_losses: Penalties = None
+        self, eval_metrics: Nest, features: Nest, logits: Nest, labels: Nest, regularization_losses: Penalties = None
     ) -> dict[str, Any]:
         logits = checks.checked_logits(logits, self.logits_dimension)
         batch = self._task.batch(features, logits, labels, self.predictions(logits))
@@ -90,7 +96,7 @@ class BinaryClassHead(_TaskHead):
 
     def __init__(
         self,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         thresholds: Sequence[float] | None = None,
         label_vocabulary: Sequence[str] | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
@@ -106,7 +112,7 @@ class MultiClassHead(_TaskHead):
     def __init__(
         self,
         n_classes: int,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         label_vocabulary: Sequence[str] | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
         loss_fn: LossFn | None = None,
@@ -121,7 +127,7 @@ class MultiLabelHead(_TaskHead):
     def __init__(
         self,
         n_classes: int,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         thresholds: Sequence[float] | None = None,
         label_vocabulary: Sequence[str] | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
@@ -140,10 +146,10 @@ class RegressionHead(_TaskHead):
     def __init__(
         self,
         label_dimension: int = 1,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
         loss_fn: LossFn | None = None,
-        inverse_link_fn: Any = None,
+        inverse_link_fn: Function | None = None,
         name: str | None = None,
     ) -> None:
         super().__init__(Regression(label_dimension, weight_column, loss_fn, inverse_link_fn), loss_reduction, name)
@@ -153,7 +159,10 @@ class LogisticRegressionHead(RegressionHead):
     """A value between 0 and 1, with sigmoid cross entropy."""
 
     def __init__(
-        self, weight_column: Any = None, loss_reduction: str = MEAN_OVER_BATCH, name: str | None = None
+        self,
+        weight_column: str | FeatureColumn | None = None,
+        loss_reduction: str = MEAN_OVER_BATCH,
+        name: str | None = None,
     ) -> None:
         super().__init__(1, weight_column, loss_reduction, logistic_loss, tf.sigmoid, name)
 
@@ -164,7 +173,7 @@ class PoissonRegressionHead(RegressionHead):
     def __init__(
         self,
         label_dimension: int = 1,
-        weight_column: Any = None,
+        weight_column: str | FeatureColumn | None = None,
         loss_reduction: str = MEAN_OVER_BATCH,
         compute_full_loss: bool = True,
         name: str | None = None,
@@ -212,12 +221,17 @@ class MultiHead(ComposedHead):
         }
 
     def loss(
-        self, labels: Any, logits: Any, features: Any = None, mode: Any = None, regularization_losses: Penalties = None
+        self,
+        labels: Nest,
+        logits: Nest,
+        features: Nest | None = None,
+        mode: str | None = None,
+        regularization_losses: Penalties = None,
     ) -> tf.Tensor:
         losses = list(self._losses(features, logits, labels, mode).values())
         return tf.add_n([joining.total_loss(losses, self._head_weights), *(regularization_losses or ())])
 
-    def predictions(self, logits: Any, keys: Sequence[Any] | None = None) -> dict[Any, tf.Tensor]:
+    def predictions(self, logits: Nest, keys: Sequence[Any] | None = None) -> dict[Any, tf.Tensor]:
         logits = joining.logits_by_head(self._heads, logits)
         with tf.name_scope("merge_pred"):
             each = {head.name: head.predictions(logits[head.name]) for head in self._heads}
@@ -231,7 +245,7 @@ class MultiHead(ComposedHead):
         return {**own, **{key: _mean(key) for key in means}}
 
     def update_metrics(
-        self, eval_metrics: Any, features: Any, logits: Any, labels: Any, regularization_losses: Penalties = None
+        self, eval_metrics: Nest, features: Nest, logits: Nest, labels: Nest, regularization_losses: Penalties = None
     ) -> dict[str, Any]:
         for name, loss in self._losses(features, logits, labels).items():
             eval_metrics[summary_key(name, MetricKeys.LOSS)].update_state(loss)

@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Nest, OptimizerLike
 from legacy_train.estimator.heads import base
 from legacy_train.estimator.heads.base import TrainOpFn
 from legacy_train.estimator.heads.keys import summary_key
@@ -26,12 +27,17 @@ class Head(base.AnyHead):
 
     @abc.abstractmethod
     def loss(
-        self, labels: Any, logits: Any, features: Any = None, mode: Any = None, regularization_losses: Penalties = None
+        self,
+        labels: Nest,
+        logits: Nest,
+        features: Nest | None = None,
+        mode: str | None = None,
+        regularization_losses: Penalties = None,
     ) -> tf.Tensor:
         """The training loss, with regularization."""
 
     @abc.abstractmethod
-    def predictions(self, logits: Any, keys: Sequence[Any] | None = None) -> dict[Any, tf.Tensor]:
+    def predictions(self, logits: Nest, keys: Sequence[Any] | None = None) -> dict[Any, tf.Tensor]:
         """The predictions named by `keys`, or all."""
 
     @abc.abstractmethod
@@ -39,16 +45,18 @@ class Head(base.AnyHead):
         """New Keras metrics, by key."""
 
     @abc.abstractmethod
-    def update_metrics(self, eval_metrics: Any, features: Any, logits: Any, labels: Any, *args: Any, **kw: Any) -> Any:
+    def update_metrics(
+        self, eval_metrics: Nest, features: Nest, logits: Nest, labels: Nest, *args: Any, **kw: Any
+    ) -> Nest:
         """Adds a batch to what `metrics` returned, and returns that."""
 
     def create_estimator_spec(
         self,
-        features: Any,
+        features: Nest,
         mode: str,
-        logits: Any,
-        labels: Any = None,
-        optimizer: Any = None,
+        logits: Nest,
+        labels: Nest | None = None,
+        optimizer: OptimizerLike | None = None,
         trainable_variables: Sequence[tf.Variable] | None = None,
         train_op_fn: TrainOpFn | None = None,
         update_ops: Sequence[Any] | None = None,

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from legacy_train._types import Opaque
 from legacy_train.estimator import run_config
 
 
@@ -24,17 +25,17 @@ def check_positive_integer(value: Any, name: str) -> None:
 
 
 class _Fields(NamedTuple):
-    iterations_per_loop: Any = 2
-    num_shards: Any = None
-    num_cores_per_replica: Any = None
-    per_host_input_for_training: Any = True
-    tpu_job_name: Any = None
-    initial_infeed_sleep_secs: Any = None
-    input_partition_dims: Any = None
-    eval_training_input_configuration: Any = InputPipelineConfig.PER_HOST_V1
-    experimental_host_call_every_n_steps: Any = 1
-    experimental_allow_per_host_v2_parallel_get_next: Any = False
-    experimental_feed_hook: Any = None
+    iterations_per_loop: Opaque = 2
+    num_shards: Opaque | None = None
+    num_cores_per_replica: Opaque | None = None
+    per_host_input_for_training: Opaque = True
+    tpu_job_name: Opaque | None = None
+    initial_infeed_sleep_secs: Opaque | None = None
+    input_partition_dims: Opaque | None = None
+    eval_training_input_configuration: Opaque = InputPipelineConfig.PER_HOST_V1
+    experimental_host_call_every_n_steps: Opaque = 1
+    experimental_allow_per_host_v2_parallel_get_next: Opaque = False
+    experimental_feed_hook: Opaque | None = None
 
 
 class TPUConfig(_Fields):
@@ -62,7 +63,7 @@ class RunConfig(run_config.RunConfig):
         tpu_config: TPUConfig | None = None,
         evaluation_master: str | None = None,
         master: str | None = None,
-        cluster: Any = None,
+        cluster: Opaque | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -82,11 +83,11 @@ class RunConfig(run_config.RunConfig):
         return self._tpu_config
 
     @property
-    def cluster(self) -> Any:
+    def cluster(self) -> Opaque:
         return self._cluster
 
     def replace(self, **kwargs: Any) -> "RunConfig":
         tpu_config = kwargs.pop("tpu_config", self._tpu_config)
         changed: Any = super().replace(**kwargs)
-        changed._tpu_config = tpu_config
+        changed._tpu_config = tpu_config  # noqa: SLF001
         return changed

@@ -5,10 +5,12 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._types import Function, Opaque, Params, Path
 from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
 from legacy_train.estimator.tpu.config import RunConfig
 from legacy_train.runtime.calling import call_with_accepted, fn_args
+from legacy_train.warm_start import WarmStartSettings
 
 _RESERVED = ("batch_size", "context")
 
@@ -45,21 +47,21 @@ class TPUEstimator(Estimator):
 
     def __init__(
         self,
-        model_fn: Any = None,
-        model_dir: Any = None,
+        model_fn: Function | None = None,
+        model_dir: Path | None = None,
         config: RunConfig | None = None,
-        params: Any = None,
+        params: Params | None = None,
         use_tpu: bool = True,
         train_batch_size: int | None = None,
         eval_batch_size: int | None = None,
         predict_batch_size: int | None = None,
-        batch_axis: Any = None,
+        batch_axis: Opaque | None = None,
         eval_on_tpu: bool = True,
         export_to_tpu: bool = True,
         export_to_cpu: bool = True,
-        warm_start_from: Any = None,
-        embedding_config_spec: Any = None,
-        export_saved_model_api_version: Any = 1,
+        warm_start_from: Path | WarmStartSettings | None = None,
+        embedding_config_spec: Opaque | None = None,
+        export_saved_model_api_version: Opaque = 1,
     ) -> None:
         if use_tpu or not export_to_cpu:
             raise NotImplementedError(
@@ -75,6 +77,8 @@ class TPUEstimator(Estimator):
             ModeKeys.EVAL: eval_batch_size,
             ModeKeys.PREDICT: predict_batch_size,
         }
+        if model_fn is None:
+            raise ValueError("A TPUEstimator needs a model_fn.")
         super().__init__(model_fn, model_dir, config, params, warm_start_from)
 
     def _params_for(self, mode: str, fed_by_input_fn: bool) -> Any:

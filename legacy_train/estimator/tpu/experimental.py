@@ -1,6 +1,9 @@
 """`tf.estimator.tpu.experimental`."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
+
+from legacy_train._types import FeatureColumn, Function, Opaque
 
 __all__ = ["EmbeddingConfigSpec"]
 
@@ -8,13 +11,13 @@ __all__ = ["EmbeddingConfigSpec"]
 class EmbeddingConfigSpec(NamedTuple):
     """How a TPU holds embeddings. Without a TPU, the columns are ordinary embedding columns."""
 
-    feature_columns: Any = None
-    optimization_parameters: Any = None
-    clipping_limit: Any = None
+    feature_columns: Iterable[FeatureColumn] | None = None
+    optimization_parameters: Opaque | None = None
+    clipping_limit: Opaque | None = None
     pipeline_execution_with_tensor_core: bool = False
-    experimental_gradient_multiplier_fn: Any = None
-    feature_to_config_dict: Any = None
-    table_to_config_dict: Any = None
+    experimental_gradient_multiplier_fn: Function | None = None
+    feature_to_config_dict: Opaque | None = None
+    table_to_config_dict: Opaque | None = None
     partition_strategy: str = "div"
     profile_data_directory: str | None = None
 

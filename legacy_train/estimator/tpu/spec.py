@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf import summaries
+from legacy_train._types import Function, Hooks, Nest, Opaque, Operation, Tensor
 from legacy_train.estimator.spec import EstimatorSpec
-from legacy_train.runtime.tf_private import summary_ops_v2
 
 
 def _call(function_and_tensors: Any, name: str) -> Any:
@@ -25,7 +26,7 @@ class _RunHostCall(tf.train.SessionRunHook):
         self._ops = ops
 
     def begin(self) -> None:
-        self._open = summary_ops_v2.summary_writer_initializer_op()
+        self._open = summaries.v2_ops().summary_writer_initializer_op()
         writers = [getattr(op, "op", op).inputs[0] for op in self._open]
         self._flush = [tf.raw_ops.FlushSummaryWriter(writer=writer) for writer in writers]
 
@@ -43,16 +44,16 @@ class TPUEstimatorSpec(NamedTuple):
     """Like an `EstimatorSpec`, but `eval_metrics` and `host_call` are each a function and its tensors."""
 
     mode: str
-    predictions: Any = None
-    loss: Any = None
-    train_op: Any = None
-    eval_metrics: Any = None
-    export_outputs: Any = None
-    scaffold_fn: Any = None
-    host_call: Any = None
-    training_hooks: Any = None
-    evaluation_hooks: Any = None
-    prediction_hooks: Any = None
+    predictions: Nest | None = None
+    loss: Tensor | None = None
+    train_op: Operation | None = None
+    eval_metrics: Nest | None = None
+    export_outputs: Nest | None = None
+    scaffold_fn: Function | None = None
+    host_call: Opaque | None = None
+    training_hooks: Hooks | None = None
+    evaluation_hooks: Hooks | None = None
+    prediction_hooks: Hooks | None = None
 
     def as_estimator_spec(self) -> EstimatorSpec:
         metrics = None if self.eval_metrics is None else _call(self.eval_metrics, "eval_metrics")

@@ -1,6 +1,6 @@
 """`tf.estimator` as TensorFlow 2.15 had it, as a plain import."""
 
-from legacy_train.estimator._names import V2 as _NAMES
-from legacy_train.lazy import exports as _exports
+import lazy_loader
 
-__getattr__, __dir__, __all__ = _exports(__name__, _NAMES)
+# __init__.pyi lists the names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,9 +6,9 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import checkpoints, files
-from legacy_train.runtime.files import gfile
-from legacy_train.runtime.tf_private import TrackableObjectGraph
+from legacy_train._tf.saving import TrackableObjectGraph
+from legacy_train.storage import checkpoints, files, layout
+from legacy_train.storage.files import gfile
 from legacy_train.tools.errors import UsageError
 
 _OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
@@ -30,9 +30,9 @@ def _reason(error: Exception) -> str:
 
 
 def _prefix(source: str) -> str:
-    own_file = re.fullmatch(r"(.+)\.(meta|data-\d+-of-\d+)", source)
-    if own_file and gfile.exists(source) and not gfile.exists(own_file[1] + ".index") and not gfile.exists(own_file[1]):
-        raise Unreadable(f"{own_file[1]}.index is missing.")
+    owner = layout.checkpoint_of(source)
+    if owner and gfile.exists(source) and not gfile.exists(owner + ".index") and not gfile.exists(owner):
+        raise Unreadable(f"{owner}.index is missing.")
     try:
         return checkpoints.resolve(source)
     except (ValueError, tf.errors.OpError) as error:
@@ -92,9 +92,7 @@ class Stored:
         """The prefix that `target` asks for, which must not be in use."""
         if target.endswith(("/", os.sep)) or gfile.isdir(target):
             target = os.path.join(target, os.path.basename(self.prefix))
-        folder, name = os.path.split(target)
-        own_file = re.compile(re.escape(name) + r"(\.index|\.data-\d+-of-\d+)?")
-        if any(map(own_file.fullmatch, files.names_in(folder or "."))):
+        if gfile.exists(target) or any(not file.endswith(".meta") for file in checkpoints.files_of(target)):
             raise UsageError(f"{target} exists already, and is never overwritten. Name a new checkpoint.")
         return target
 
@@ -113,7 +111,7 @@ class Stored:
                 )
                 session.run(save)
             # A folder's own state file stays, or its next training would resume from the copy.
-            if [name for name in files.names_in(folder) if name.endswith(".index") or name == "checkpoint"] == [
+            if [name for name in files.names_in(folder) if name.endswith(".index") or name == layout.STATE_FILE] == [
                 os.path.basename(target) + ".index"
             ]:
                 tf.train.update_checkpoint_state(os.path.abspath(folder), os.path.basename(target))

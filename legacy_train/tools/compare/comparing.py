@@ -9,12 +9,20 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from legacy_compat import children
+from legacy_train.storage import layout
 from legacy_train.tools.compare import verdict
 from legacy_train.tools.compare.runs import Failed, Runner
 from legacy_train.tools.environment import require_supported_versions
 from legacy_train.tools.errors import UsageError
 
-_MARKS_OF_A_MODEL = ("checkpoint", "*.index", "*.ckpt", "saved_model.pb*", "graph.pbtxt", "[0-9]*/saved_model.pb*")
+_MARKS_OF_A_MODEL = (
+    layout.STATE_FILE,
+    layout.GRAPH_FILE,
+    "*.index",
+    "*.ckpt",
+    *layout.SAVED_MODEL_MARKERS,
+    *(f"[0-9]*/{marker}" for marker in layout.SAVED_MODEL_MARKERS),
+)
 
 
 @dataclasses.dataclass(frozen=True)

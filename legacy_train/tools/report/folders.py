@@ -11,9 +11,9 @@ from collections.abc import Iterator
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.estimator.eval_history import EventReader
-from legacy_train.runtime import files
-from legacy_train.runtime.files import gfile
+from legacy_train.storage import files, layout
+from legacy_train.storage.event_reader import EventReader
+from legacy_train.storage.files import gfile
 from legacy_train.tools.errors import UsageError
 
 _DEPTH = 4
@@ -69,7 +69,7 @@ def read(path: str) -> Folder:
     folder = Folder(path)
     for run, names in _walk(path, ".", _DEPTH):
         place = path if run == "." else os.path.join(path, run)
-        if _is_export(names):
+        if layout.is_saved_model(names):
             parts = [os.path.join(inner, name) for inner, _, leaves in gfile.walk(place) for name in leaves]
             folder.exports.append([run, *_size_and_time(parts)])
             continue
@@ -83,17 +83,12 @@ def read(path: str) -> Folder:
     return folder
 
 
-def _is_export(names: list[str]) -> bool:
-    return "saved_model.pb" in names or "saved_model.pbtxt" in names
-
-
 def _walk(root: str, run: str, depth: int) -> Iterator[tuple[str, list[str]]]:
     place = root if run == "." else os.path.join(root, run)
     names = files.names_in(place)
     yield run, names
-    for name in names if depth and not _is_export(names) else ():
-        is_unfinished = re.fullmatch(r"temp-.+|.+_temp(_[0-9a-f]{32})?", name)
-        if not is_unfinished and gfile.isdir(os.path.join(place, name)):
+    for name in names if depth and not layout.is_saved_model(names) else ():
+        if not layout.is_work_in_progress(name) and files.is_folder(os.path.join(place, name)):
             yield from _walk(root, os.path.normpath(os.path.join(run, name)), depth - 1)
 
 

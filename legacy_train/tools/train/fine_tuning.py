@@ -6,8 +6,8 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import checkpoints
 from legacy_train.runtime.calling import forwarding
+from legacy_train.storage import checkpoints
 from legacy_train.warm_start import WarmStartSettings
 
 _TRAINING_STATE = re.compile(r"global_step$|_CHECKPOINTABLE_OBJECT_GRAPH$|OptimizeLoss/|training/|(.*/)?beta\d_power")

@@ -1,15 +1,15 @@
 """The hooks that `--hooks` names."""
 
 import os
-import time
 from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import files
-from legacy_train.runtime.log import notes
+from legacy_train._log import notes
+from legacy_train._tf.graphs import chrome_trace
 from legacy_train.runtime.monitor import Monitor
-from legacy_train.runtime.tf_private import timeline
+from legacy_train.runtime.reporting import Throughput
+from legacy_train.storage import files
 
 _EVERY_STEPS = 100
 _PROFILE_EVERY_STEPS = 1000
@@ -47,26 +47,16 @@ class LogTensors(Monitor):
         self.set_alarm(runs=self.progress.runs + _EVERY_STEPS - 1)
 
 
-class ExamplesPerSecond(Monitor):
+class ExamplesPerSecond(Throughput):
     def __init__(self, batch_size: int) -> None:
+        super().__init__(_EVERY_STEPS)
         self._batch_size = batch_size
 
-    def after_create_session(self, session: tf.Session, coord: Any) -> None:
-        self._mark: tuple[int, float] | None = None
-        self.set_alarm(runs=self.progress.runs + 1)
-
-    def wake(self, session: tf.Session) -> None:
-        self._report()
-        self._mark = self.progress.step, time.perf_counter()
-        self.set_alarm(step=self.progress.step + _EVERY_STEPS)
+    def report(self, steps_per_second: float) -> None:
+        notes.info("step = %d, examples/sec = %.1f", self.progress.step, steps_per_second * self._batch_size)
 
     def end(self, session: tf.Session) -> None:
-        self._report()
-
-    def _report(self) -> None:
-        if self._mark and self.progress.step > self._mark[0]:
-            speed = (self.progress.step - self._mark[0]) * self._batch_size / (time.perf_counter() - self._mark[1])
-            notes.info("step = %d, examples/sec = %.1f", self.progress.step, speed)
+        self.wake(session)
 
 
 class Profiler(Monitor):
@@ -86,7 +76,7 @@ class Profiler(Monitor):
 
     def after_run(self, run_context: Any, run_values: Any) -> None:
         path = os.path.join(self._model_dir, f"timeline-{self.progress.step}.json")
-        files.write_whole(path, timeline.Timeline(run_values.run_metadata.step_stats).generate_chrome_trace_format())
+        files.write_whole(path, chrome_trace(run_values.run_metadata.step_stats))
         notes.info("Wrote a trace of step %d to %s.", self.progress.step, path)
         self.awake = False
         self.set_alarm(runs=self.progress.runs + _PROFILE_EVERY_STEPS - 1)

@@ -11,13 +11,15 @@ import tensorflow.compat.v1 as tf
 from legacy_train import flags, warm_start
 from legacy_train.cluster import servers, strategies, tf_config
 from legacy_train.digits import data, resnet
-from legacy_train.estimator import evaluate, graphs, replicas
+from legacy_train.engine import evaluate, graphs
 from legacy_train.estimator.estimator import Estimator
+from legacy_train.estimator.old_steps import describe
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import ModeKeys
-from legacy_train.runtime import checkpoints, files, sessions
+from legacy_train.runtime import sessions
 from legacy_train.runtime.calling import call_with_accepted, fn_args, forwarding
 from legacy_train.schedule import Cycle, epochs, run_schedule
+from legacy_train.storage import checkpoints, files
 from legacy_train.tools.errors import UsageError
 from legacy_train.tools.train import cleaning, fine_tuning, hooks, precision, serving, user_code
 
@@ -49,6 +51,7 @@ class Job:
             self._train_input = self._bound(input_fn, is_training=True)
             self._eval_input = epochs.for_epochs(self._bound(own.get("eval_input_fn", input_fn), is_training=False), 1)
             self._estimator = self._make_estimator(own.get("model_fn", resnet.model_fn))
+        self._model = describe(self._estimator)
         self._serving_input = own.get("serving_input_fn")
         self._check_folders()
         self._rehearse()
@@ -97,11 +100,12 @@ class Job:
         )
 
     def _check_folders(self) -> None:
-        options, model_dir = self._options, self._config.model_dir
+        options = self._options
+        model_dir = self.model_dir
         for flag, path in (("model_dir", model_dir), ("export_dir", options.export_dir)):
             if path and files.gfile.exists(path) and not files.gfile.isdir(path):
                 raise UsageError(f"--{flag}: {path} is a file, not a folder.")
-        warm = self._estimator._warm_start_settings
+        warm = self._model.warm_start
         has_model = not options.clean and checkpoints.latest(model_dir)
         if not self._trains and not has_model:
             raise UsageError(f"there is no checkpoint in {model_dir} to evaluate.")
@@ -114,15 +118,16 @@ class Job:
 
     def _rehearse(self) -> None:
         """Builds each graph once, so that a mistake shows now and not after an hour of training."""
-        options, estimator = self._options, self._estimator
+        options = self._options
+        model = self._model
         self.last_step = options.max_train_steps
         if self._trains:
-            with user_code.briefly("building the training graph"), graphs.new_graph(estimator):
+            with user_code.briefly("building the training graph"), graphs.new_graph(model):
                 one_epoch = epochs.for_epochs(self._train_input, 1)
-                replicas.build(estimator, None, epochs.for_epochs(self._train_input, 2), ModeKeys.TRAIN)
-                if estimator._warm_start_settings and (options.clean or not estimator.latest_checkpoint()):
-                    warm_start.check(estimator._warm_start_settings)
-                batches = epochs.count_batches(estimator, one_epoch, ModeKeys.TRAIN)
+                graphs.build_graph(model, ModeKeys.TRAIN, epochs.for_epochs(self._train_input, 2))
+                if model.warm_start and (options.clean or not self._estimator.latest_checkpoint()):
+                    warm_start.check(model.warm_start)
+                batches = epochs.count_batches(model, one_epoch, ModeKeys.TRAIN)
             if batches == 0 or (batches == -1 and not options.max_train_steps):
                 raise UsageError(
                     "the training input is empty."
@@ -131,23 +136,22 @@ class Job:
                 )
             if batches and batches > 0:
                 self.last_step = min(batches * options.train_epochs, self.last_step or float("inf"))
-        with user_code.briefly("building the evaluation graph"), graphs.new_graph(estimator):
-            spec, _ = replicas.build(estimator, None, self._eval_input, ModeKeys.EVAL, evaluate.with_loss_metric)
-            features, _ = estimator._get_features_and_labels_from_input_fn(self._eval_input, ModeKeys.EVAL)[:2]
-            if epochs.count_batches(estimator, self._eval_input, ModeKeys.EVAL) == -1 and not options.eval_steps:
+        with user_code.briefly("building the evaluation graph"), graphs.new_graph(model):
+            spec = graphs.build_graph(model, ModeKeys.EVAL, self._eval_input, finish=evaluate.with_loss_metric).spec
+            features = model.steps.features_and_labels(self._eval_input, ModeKeys.EVAL)[0]
+            if epochs.count_batches(model, self._eval_input, ModeKeys.EVAL) == -1 and not options.eval_steps:
                 raise UsageError("the evaluation input never ends. Remove its repeat(), or give --eval_steps.")
         if options.stop_threshold is not None and "accuracy" not in spec.eval_metric_ops:
             raise UsageError(f"--stop_threshold needs the metric accuracy, but there are {list(spec.eval_metric_ops)}.")
         if options.export_dir:
-            with user_code.briefly("building the graph to export"), graphs.new_graph(estimator) as graph:
+            with user_code.briefly("building the graph to export"), graphs.new_graph(model):
                 derive = serving.encoded_images if options.image_bytes_as_serving_input else serving.like_features
                 self._serving_input = self._serving_input or derive(features)
-                estimator._create_and_assert_global_step(graph)
-                estimator._call_model_fn(self._serving_input().features, None, ModeKeys.PREDICT, self._config)
+                graphs.build_graph(model, ModeKeys.PREDICT, graphs.Served(self._serving_input))
 
     @property
     def model_dir(self) -> str:
-        return self._config.model_dir
+        return self._estimator.model_dir
 
     @property
     def is_chief(self) -> bool:
@@ -182,11 +186,12 @@ class Job:
     def _clean(self) -> None:
         config = self._config
         if config.is_chief:
-            return cleaning.clean(config.model_dir)
+            return cleaning.clean(self.model_dir)
         # The chief starts its server after cleaning. Until then the folder may still show the old job as finished.
         deadline = time.monotonic() + config.session_creation_timeout_secs
         while not (
-            cleaning.is_repeat_attempt(config.model_dir) or servers.is_listening(config._task.trainer_addresses[0])
+            cleaning.is_repeat_attempt(self.model_dir)
+            or servers.is_listening(tf_config.task_of(config).trainer_addresses[0])
         ):
             if time.monotonic() > deadline:
                 raise tf.errors.DeadlineExceededError(None, None, "The chief never started.")

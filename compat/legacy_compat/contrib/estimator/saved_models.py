@@ -9,7 +9,8 @@ import tensorflow.compat.v1 as tf
 from tensorflow.python.saved_model import loader_impl
 from tensorflow.python.saved_model.model_utils import export_utils
 
-from legacy_train.estimator import Estimator, EstimatorSpec, ModeKeys, feeding
+from legacy_train.engine import feeding
+from legacy_train.estimator import Estimator, EstimatorSpec, ModeKeys
 from legacy_train.estimator.export import receivers
 
 _SCOPE = "saved"

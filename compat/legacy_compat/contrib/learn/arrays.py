@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 
 from legacy_compat.contrib.layers.feature_columns.dense import infer_real_valued_columns
-from legacy_train.estimator import feeding
+from legacy_train.engine import feeding
 from legacy_train.estimator.inputs import numpy_input_fn
 
 

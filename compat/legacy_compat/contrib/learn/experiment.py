@@ -12,9 +12,9 @@ from legacy_compat.contrib.learn.estimator import Evaluable
 from legacy_compat.contrib.learn.model_fn import InputFnOps
 from legacy_compat.contrib.learn.monitors import replace_monitors_with_hooks
 from legacy_train import estimator as core
-from legacy_train.estimator.exporters import keep_newest
-from legacy_train.runtime import checkpoints
 from legacy_train.runtime.calling import fn_args
+from legacy_train.storage import checkpoints
+from legacy_train.storage.exports import keep_newest
 
 
 class ExportStrategy(NamedTuple):

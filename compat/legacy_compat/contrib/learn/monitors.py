@@ -6,7 +6,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_train.runtime import checkpoints
+from legacy_train.storage import checkpoints
 
 
 class BaseMonitor:

@@ -8,28 +8,10 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tensorflow.python.training.saving import saveable_object_util
 
-
-class Wrapper(tf.train.Optimizer):
-    """Leaves gradients, slots and variables to `opt`."""
-
-    def __init__(self, opt: Any, name: str, use_locking: bool = False) -> None:
-        super().__init__(use_locking, name)
-        self._optimizer = opt
-
-    def compute_gradients(self, *args: Any, **kwargs: Any) -> Any:
-        return self._optimizer.compute_gradients(*args, **kwargs)
-
-    def get_slot(self, *args: Any, **kwargs: Any) -> Any:
-        return self._optimizer.get_slot(*args, **kwargs)
-
-    def get_slot_names(self) -> list[str]:
-        return self._optimizer.get_slot_names()
-
-    def variables(self) -> list[Any]:
-        return self._optimizer.variables()
+from legacy_train.gradients.wrapper import OptimizerWrapper
 
 
-class MovingAverageOptimizer(Wrapper):
+class MovingAverageOptimizer(OptimizerWrapper):
     """Also keeps a moving average of each variable, which `swapping_saver` saves under the variable's name."""
 
     def __init__(
@@ -70,7 +52,7 @@ class MovingAverageOptimizer(Wrapper):
         return tf.train.Saver(tf.nest.map_structure(swapped, named), name=name, **kwargs)
 
 
-class VariableClippingOptimizer(Wrapper):
+class VariableClippingOptimizer(OptimizerWrapper):
     """After each step, limits the norms of the variables in `vars_to_clip_dims` along the axes given there."""
 
     def __init__(

@@ -1,0 +1,16 @@
+from . import data as data
+from . import estimator as estimator
+from . import flags as flags
+from . import gradients as gradients
+from . import loops as loops
+from . import measure as measure
+from .clipping import adaptive_clipping_fn as adaptive_clipping_fn
+from .clipping import clip_gradients_by_global_norm as clip_gradients_by_global_norm
+from .clipping import clip_gradients_by_norm as clip_gradients_by_norm
+from .estimator.predictor import Predictor as Predictor
+from .optimize import OPTIMIZER_CLS_NAMES as OPTIMIZER_CLS_NAMES
+from .optimize import OPTIMIZER_SUMMARIES as OPTIMIZER_SUMMARIES
+from .optimize import optimize_loss as optimize_loss
+from .schedule import Cycle as Cycle
+from .schedule import epoch_cycles as epoch_cycles
+from .schedule import run_schedule as run_schedule

@@ -1,0 +1,24 @@
+"""The insides of feature columns, which have an older and a newer interface."""
+
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+from tensorflow.python.feature_column import feature_column as columns_v1
+from tensorflow.python.feature_column import feature_column_v2 as columns_v2
+
+__all__ = ["columns_v2", "dense_tensor", "normalized", "weighted_sum"]
+
+
+def dense_tensor(column: Any, features: Any) -> tf.Tensor:
+    """The values of a column that has no variables."""
+    if hasattr(column, "get_dense_tensor"):
+        return column.get_dense_tensor(columns_v2.FeatureTransformationCache(features), None)
+    return column._get_dense_tensor(columns_v1._LazyBuilder(features))
+
+
+def normalized(columns: Any) -> list[Any]:
+    return columns_v2._normalize_feature_columns(columns)
+
+
+def weighted_sum(column: Any, state: Any, sparse_combiner: str, weights: Any) -> tf.Tensor:
+    return columns_v2._create_weighted_sum(column, state.cache, state, sparse_combiner, weights)

@@ -1,0 +1,15 @@
+"""Ops that TensorFlow ships but does not export."""
+
+from typing import Any
+
+
+def assign_moving_average(variable: Any, value: Any, decay: Any, zero_debias: bool) -> Any:
+    from tensorflow.python.training import moving_averages
+
+    return moving_averages.assign_moving_average(variable, value, decay, zero_debias=zero_debias)
+
+
+def k_means(*args: Any, **options: Any) -> Any:
+    from tensorflow.python.ops import clustering_ops
+
+    return clustering_ops.KMeans(*args, **options)

@@ -1,0 +1,1 @@
+"""Trains, evaluates, predicts and exports a `Model`. It knows nothing of the `Estimator` class."""

@@ -1,0 +1,1 @@
+"""The one owner of a model folder: its layout, its checkpoints, its lock, and every deletion."""

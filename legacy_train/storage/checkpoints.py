@@ -1,0 +1,171 @@
+"""Finds a folder's checkpoints, even after a move or a crash, and tells damaged ones from whole ones."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import tensorflow.compat.v1 as tf
+
+from legacy_train._log import log
+from legacy_train.storage import files, layout
+from legacy_train.storage.files import gfile
+from legacy_train.storage.layout import BASENAME, STATE_FILE
+
+T = TypeVar("T")
+_NOT_DAMAGE = (tf.errors.PermissionDeniedError, tf.errors.UnavailableError, tf.errors.UnauthenticatedError)
+_warned_of: set[tuple[str, str]] = set()
+
+
+def listed(model_dir: str) -> list[str]:
+    """The folder's checkpoints, oldest first. They are not known to be whole."""
+    names = files.names_in(model_dir)
+    try:
+        state = tf.train.get_checkpoint_state(model_dir) if STATE_FILE in names else None
+    except ValueError:
+        state = None
+    if state is None:
+        return _found_without_state(model_dir, names)
+    newest = state.model_checkpoint_path
+    paths = [path for path in state.all_model_checkpoint_paths if path != newest] + [newest]
+    return list(dict.fromkeys(_relocated(paths, model_dir, set(map(layout.checkpoint_of, names)))))
+
+
+def _relocated(paths: list[str], model_dir: str, here: set[str | None]) -> list[str]:
+    """A state file may hold absolute paths, which still name the source after its folder is moved or copied."""
+    return [os.path.join(model_dir, name) if (name := os.path.basename(path)) in here else path for path in paths]
+
+
+def _found_without_state(model_dir: str, names: list[str]) -> list[str]:
+    indexed = [name.removesuffix(".index") for name in names if name.endswith(".index")]
+    steps = sorted((step, name) for name in indexed if (step := layout.step_of(name)) is not None)
+    paths = [os.path.join(model_dir, name) for _, name in steps]
+    # A first save in progress has its index, but no state file yet.
+    if paths and [step for step, _ in steps] != [0] and (model_dir, paths[-1]) not in _warned_of:
+        _warned_of.add((model_dir, paths[-1]))
+        log.warning(
+            "%s is missing or unreadable. Using %s, the newest checkpoint in that folder.",
+            os.path.join(model_dir, STATE_FILE),
+            paths[-1],
+        )
+    return paths
+
+
+def files_of(prefix: str) -> list[str]:
+    """The paths of a checkpoint's files."""
+    folder, checkpoint = os.path.split(prefix)
+    names = files.names_in(folder or ".")
+    return [os.path.join(folder, name) for name in names if layout.checkpoint_of(name) == checkpoint]
+
+
+def is_inside(path: str, model_dir: str) -> bool:
+    return os.path.dirname(path) == os.path.dirname(os.path.join(model_dir, "x"))
+
+
+def latest(model_dir: str) -> str | None:
+    """The newest checkpoint that is there, whole or not."""
+    return next((path for path in reversed(listed(model_dir)) if _exists(path)), None)
+
+
+def _exists(path: str) -> bool:
+    return gfile.exists(path + ".index") or gfile.exists(path)  # the second is the single-file format of 0.x
+
+
+def resolve(source: Any) -> str:
+    """The prefix of the checkpoint that a prefix, one of its files, a model folder or a SavedModel stands for."""
+    path = files.as_text(source)
+    if os.path.basename(path) in (STATE_FILE, *layout.SAVED_MODEL_MARKERS) and not gfile.isdir(path):
+        path = os.path.dirname(path) or "."
+    if _exists(path) and not gfile.isdir(path):
+        path = layout.checkpoint_of(path) or path
+    elif not gfile.exists(path + ".index") and gfile.isdir(path):
+        inside = (os.path.join(path, "variables", "variables"), os.path.join(path, "variables"))
+        path = next((p for p in inside if gfile.exists(p + ".index")), None) or latest(path) or path
+    if not _exists(path) or (gfile.isdir(path) and not gfile.exists(path + ".index")):
+        raise ValueError(
+            f"There is no checkpoint at {files.as_text(source)}. "
+            "Give a checkpoint prefix such as model.ckpt-100, a model folder, or a SavedModel folder."
+        )
+    return path
+
+
+def saved_step(path: str) -> int:
+    reader = tf.train.NewCheckpointReader(path)
+    in_keras_model = "estimator_global_step/.ATTRIBUTES/VARIABLE_VALUE"
+    return int(reader.get_tensor(in_keras_model if reader.has_tensor(in_keras_model) else tf.GraphKeys.GLOBAL_STEP))
+
+
+def damage(path: str) -> str | None:
+    """Reads the whole checkpoint, one tensor at a time, and says which file is at fault, if any."""
+    if not _exists(path):
+        return f"{path}.index is missing"
+    suspect = f"{path}.index"
+    try:
+        reader = tf.train.NewCheckpointReader(path)
+        dtypes = reader.get_variable_to_dtype_map()
+        data = [file for file in files_of(path) if file.startswith(f"{path}.data-")]
+        suspect = " or ".join(data) or f"{path}.data-*"
+        for name, dtype in dtypes.items():
+            if dtype != tf.variant:
+                reader.get_tensor(name)
+    except _NOT_DAMAGE:
+        raise
+    except (tf.errors.OpError, IndexError, ValueError) as error:
+        reason = str(getattr(error, "message", error)).strip().splitlines()[0]
+        if "ermission denied" in reason:
+            raise
+        return f"{suspect} cannot be read ({reason})"
+    return None
+
+
+def use_newest_whole(model_dir: str, use: Callable[[str | None], T], set_aside: bool = False) -> T:
+    """Calls `use` with the newest checkpoint, or None, and falls back to older ones while they prove damaged.
+
+    An error with a whole checkpoint, such as one that does not fit the model, is raised as it is.
+    """
+    paths = listed(model_dir)
+    if not paths:
+        return use(None)
+    damaged: dict[str, str] = {}
+    for path in reversed(paths):
+        try:
+            result = use(path)
+        except (tf.errors.OpError, ValueError, IndexError):
+            fault = damage(path)
+            if fault is None:
+                raise
+            damaged[path] = fault
+            continue
+        for bad, fault in damaged.items():
+            fate = f" It is set aside in {_set_aside(bad, model_dir)}." if set_aside else ""
+            log.warning("A checkpoint is damaged: %s. Using %s instead.%s", fault, path, fate)
+        if damaged and set_aside:
+            kept = [_relative(p, model_dir) for p in paths if p not in damaged]
+            tf.train.update_checkpoint_state(model_dir, kept[-1], kept)
+        return result
+    if all(not _exists(path) for path in paths) and not any(n.startswith(BASENAME) for n in files.names_in(model_dir)):
+        raise ValueError(
+            f"{os.path.join(model_dir, STATE_FILE)} names the checkpoint {paths[-1]}, which is gone. "
+            "Restore it, or delete that state file to start from step 0."
+        )
+    raise tf.errors.DataLossError(
+        None,
+        None,
+        f"Every checkpoint of {model_dir} is damaged: {'; '.join(damaged.values())}. "
+        "Restore one from a backup, or use another model_dir to start from step 0.",
+    )
+
+
+def _relative(path: str, model_dir: str) -> str:
+    # TensorFlow makes paths relative by itself when the folder's own path is.
+    return os.path.basename(path) if os.path.isabs(model_dir) and is_inside(path, model_dir) else path
+
+
+def _set_aside(path: str, model_dir: str) -> str:
+    target = os.path.join(model_dir, layout.DAMAGED_FOLDER)
+    name = os.path.basename(path)
+    while files_of(os.path.join(target, name)):
+        target = os.path.join(target, "again")
+    gfile.makedirs(target)
+    for file in files_of(os.path.join(model_dir, name)):
+        gfile.rename(file, os.path.join(target, os.path.basename(file)))
+    return target
