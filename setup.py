@@ -2,6 +2,21 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
+# docs/old-libraries.md gives the reason for each pin.
+OLD_PROJECTS = [
+    "fissix>=24.4",
+    "matplotlib>=3.6",
+    "numpy<2.2",
+    "pandas<3",
+    "pillow",
+    "pyyaml",
+    "scikit-image",
+    "scikit-learn",
+    "scipy",
+    "setuptools<81",
+    "tqdm",
+]
+
 setup(
     name="legacy-train",
     version="0.1.0",
@@ -26,7 +41,8 @@ setup(
         "tf-slim==1.1.0",
     ],
     extras_require={
-        "test": ["pytest>=8", "pytest-xdist", "mypy", "pandas", "pyyaml", "scipy", "matplotlib>=3.6"],
+        "old-projects": OLD_PROJECTS,
+        "test": ["pytest>=8", "pytest-xdist", "mypy", *OLD_PROJECTS],
         "report": ["matplotlib>=3.6"],
         "lint": ["ruff", "mypy", "import-linter", "types-tabulate"],
     },

@@ -6,13 +6,18 @@ from typing import Any
 import pytest
 
 import legacy_compat
+from legacy_compat.children import OLD_PYTHONS
+from legacy_compat.old_python import loading
 
 _HELP = "serve TensorFlow 1.15's names (1) or 2.15's (2), from before any conftest.py loads"
+_PYTHON_HELP = "run the project's own files, tests too, as Python 2 or 3.6 did"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("legacy-train").addoption("--legacy-tf", choices=("1", "2", "off"), help=_HELP)
     parser.addini("legacy_tf", _HELP, default="off")
+    parser.getgroup("legacy-train").addoption("--legacy-python", choices=(*OLD_PYTHONS, "off"), help=_PYTHON_HELP)
+    parser.addini("legacy_python", _PYTHON_HELP, default="off")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -20,11 +25,16 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     mode = early_config.known_args_namespace.legacy_tf or str(early_config.getini("legacy_tf"))
     if mode not in ("1", "2", "off"):
         raise pytest.UsageError(f"The setting legacy_tf must be 1, 2 or off, not {mode!r}.")
-    if mode != "off":
+    python = early_config.known_args_namespace.legacy_python or str(early_config.getini("legacy_python"))
+    if python not in (*OLD_PYTHONS, "off"):
+        raise pytest.UsageError(f"The setting legacy_python must be 2, 3.6 or off, not {python!r}.")
+    if mode != "off" or python != "off":
+        tf = (legacy_compat.installed_mode() or 1) if mode == "off" else int(mode)
         try:
-            legacy_compat.install(tf=int(mode))
+            legacy_compat.install(tf=tf, python=None if python == "off" else python)
         except (RuntimeError, ImportError) as error:
             raise pytest.UsageError(str(error)) from None
+    loading.come_first()
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -5,6 +5,9 @@ import re
 EMULATED = {1: "1.15.5", 2: "2.15.1"}
 EMULATED_KERAS = {1: "2.2.4-tf", 2: "2.15.0"}
 OLDEST = (2, 16)
+_FIRST_THAT_NEEDS_NUMPY_2 = (2, 22)
+_LAST_NUMPY_WITH_OLD_PROMOTION = (2, 1)
+_GET_NUMPY = 'Run: pip install "numpy==2.1.*"'
 _TENSORFLOW_DISTRIBUTIONS = ("tensorflow", "tensorflow-cpu", "tensorflow-intel", "tensorflow-aarch64", "tf-nightly")
 
 
@@ -23,6 +26,17 @@ def _series(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", version)[:2]))
 
 
+def numpy_warning() -> str | None:
+    """What the installed NumPy changes silently, and the remedy. None if it can compute as NumPy 1 did."""
+    numpy = _installed("numpy")
+    if numpy is None or _series(numpy) <= _LAST_NUMPY_WITH_OLD_PROMOTION:
+        return None
+    return (
+        f"NumPy {numpy} cannot promote types as NumPy 1 did, so some numbers may change: uint8(200) + 100 gives 44, "
+        f"and float32 * np.sqrt(2.0) gives float64. {_GET_NUMPY}"
+    )
+
+
 def check() -> None:
     """Raises an ImportError, with the command that mends it, unless TensorFlow and tf-keras are a supported pair."""
     tensorflow = _installed(*_TENSORFLOW_DISTRIBUTIONS)
@@ -33,6 +47,9 @@ def check() -> None:
             f"legacy-train needs TensorFlow 2.16 or later, and {tensorflow} is installed. "
             'Run: pip install --upgrade "tensorflow>=2.16" "tf-keras>=2.16"'
         )
+    numpy = _installed("numpy")
+    if numpy and _series(numpy) < (2, 0) and _series(tensorflow) >= _FIRST_THAT_NEEDS_NUMPY_2:
+        raise ImportError(f"TensorFlow {tensorflow} installs with NumPy {numpy}, but crashes with it. {_GET_NUMPY}")
     keras = _installed("tf-keras", "tf-keras-nightly")
     if keras is None or _series(keras) != _series(tensorflow):
         series = ".".join(map(str, _series(tensorflow)))

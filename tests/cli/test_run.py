@@ -1,6 +1,7 @@
 """`legacy-train run` behaves as `python` does. Only the last tests import TensorFlow."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -16,7 +17,7 @@ def both(args, cwd, stdin="", **variables):
     """The exit status and output of Python, and of ours."""
     options = {"cwd": cwd, "input": stdin, "capture_output": True, "text": True, "env": {**os.environ, **variables}}
     runs = [subprocess.run([*start, *args], **options) for start in ([sys.executable], [*COMMAND, "run"])]
-    return [(run.returncode, run.stdout, run.stderr) for run in runs]
+    return [(run.returncode, run.stdout, re.sub(r"(?m)^legacy-train: .*\n", "", run.stderr)) for run in runs]
 
 
 @pytest.mark.parametrize(

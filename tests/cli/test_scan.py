@@ -86,7 +86,21 @@ six.PY2 and isinstance("", unicode)
     "pkg/common.py": "import tensorflow as tf\nrnn = tf.contrib.rnn\n",
     "pkg/user.py": "from .common import rnn\nfrom pkg import common\nrnn.relative\ncommon.tf.absolute\n",
     "two.py": "import tensorflow as tf, urllib2\nprint 'a', tf.in_python_2\nfor i in xrange(3): {}.iteritems()\n",
-    "broken.py": "import tensorflow as tf\nf(async=1)\ntf.after_the_error\n",
+    "broken.py": "import tensorflow as tf\nf(1 2)\ntf.after_the_error\n",
+    "three_six.py": """\
+f(async=1)
+def rows():
+    raise StopIteration
+def __next__(self):
+    raise StopIteration
+""",
+    "others.py": """\
+import networkx, numpy as np, scipy.misc, tensorflow as tf, tensorflow_hub as hub
+np.lib.pad, scipy.misc.imresize, tf.mul
+scipy.misc.made_up
+hub.Module("path")
+networkx.Graph().nodes_iter()
+""",
     "runs.py": "open(__file__ + '.ran', 'w')\nimport not_installed_anywhere\n",
     "deep.py": "x = " + "(" * 500 + ")" * 500,
     "long.py": "x = " + "1 + " * 100_000 + "1",
@@ -144,7 +158,9 @@ def test_verdicts_are_the_layers(scanned):
     works = {("tf.contrib.crf.crf_decode", 6), ("tf.python.ops.array_ops.stack", 6)}
     assert works <= found_in(scanned, "verdicts.py", "works")
     assert all(finding["advice"] for finding in scanned["findings"] if finding["verdict"] != "works")
-    assert scanned["advice"]["tf"] == 1 and scanned["not_installed"] == ["not_installed_anywhere"]
+    assert scanned["advice"]["tf"] == 1 and set(scanned["not_installed"]) - {"tensorflow_hub"} == {
+        "not_installed_anywhere"
+    }
 
 
 @pytest.mark.parametrize("name", UNDECLARED)
@@ -170,15 +186,24 @@ def test_a_name_that_the_code_can_do_without_is_no_failure(scanned):
     assert {line for _, line in found_in(scanned, "guards.py", "guarded")} == {3, 7, 9}
 
 
-def test_what_no_layer_can_mend(scanned):
-    assert found_in(scanned, "two.py") == {
-        ("urllib2", 1),
-        ("Python 2 syntax", 2),
-        ("tf.in_python_2", 2),
-        ("xrange", 3),
-        (".iteritems()", 3),
-    }
+def test_an_old_python_gets_its_option(scanned):
+    signs = {("urllib2", 1), ("Python 2 syntax", 2), ("xrange", 3), (".iteritems()", 3)}
+    assert found_in(scanned, "two.py", "different") == signs
+    assert found_in(scanned, "two.py") == {("tf.in_python_2", 2)}
+    assert found_in(scanned, "three_six.py", "different") == {("`async` as a name", 1), ("raise StopIteration", 3)}
+    assert scanned["advice"]["python"] == "2"
+
+
+def test_syntax_that_no_python_takes(scanned):
     assert found_in(scanned, "broken.py") == {("Invalid syntax", 2), ("tf.after_the_error", 3)}
+
+
+def test_other_libraries_are_judged_and_pins_are_named(scanned):
+    failing = {("scipy.misc.made_up", 3), ("tensorflow_hub.Module", 4), (".nodes_iter()", 5)}
+    assert found_in(scanned, "others.py") == failing
+    advice = {finding["name"]: finding["advice"] for finding in scanned["findings"]}
+    assert "tensorflow-hub==0.8" in advice["tensorflow_hub.Module"]
+    assert "networkx==1.11" in advice[".nodes_iter()"]
 
 
 def test_a_notebook_with_magics(scanned):

@@ -34,3 +34,10 @@ def test_a_wrong_pair_gets_the_command_that_mends_it(tmp_path, tensorflow, keras
 def test_patch_releases_need_not_match(tmp_path):
     pretend(tmp_path, tensorflow="2.16.2", tf_keras="2.16.0")
     assert legacy_train("run", "-c", "pass", PYTHONPATH=str(tmp_path)).returncode == 0
+
+
+def test_a_numpy_that_tensorflow_crashes_with_is_refused(tmp_path):
+    pretend(tmp_path, tensorflow="2.22.0", tf_keras="2.22.0", numpy="1.26.4")
+    command = legacy_train("run", "-c", "pass", PYTHONPATH=str(tmp_path))
+    assert command.returncode == 2
+    assert 'pip install "numpy==2.1.*"' in command.stderr

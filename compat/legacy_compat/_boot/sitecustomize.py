@@ -18,7 +18,7 @@ def _start():
         except ImportError:
             pass  # Another environment's interpreter keeps its own TensorFlow.
         else:
-            legacy_compat.install(tf=int(mode))
+            legacy_compat.install(tf=int(mode), python=os.environ.get("LEGACY_TRAIN_PYTHON") or None)
 
     this_module = sys.modules.pop("sitecustomize")
     try:

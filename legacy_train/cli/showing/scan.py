@@ -21,7 +21,7 @@ def _counts(result: Result) -> dict[str, int]:
 def as_data(result: Result) -> dict[str, Any]:
     return {
         "tf": result.tf,
-        "advice": {"tf": result.advised, "reason": result.why},
+        "advice": {"tf": result.advised, "python": result.python, "reason": result.why},
         "files": len(result.project.files),
         "counts": _counts(result),
         "findings": [{**vars(f), "places": [place._asdict() for place in f.places]} for f in result.findings],
@@ -47,10 +47,11 @@ def as_lines(result: Result, everything: bool) -> list[str]:
         lines += ["Not scanned:", *(f"  {file}: {reason}" for file, reason in skipped.items()), ""]
     if result.not_installed:
         lines += [f"Imported, but not installed here: {', '.join(result.not_installed)}", ""]
+    python = f" --python {result.python}" if result.python else ""
     scanned = count(len(result.project.files), "file") + (f" ({len(skipped)} not scanned)" if skipped else "")
     return [
         *lines,
         f"{scanned}, under --tf {result.tf}. Names: {counts[WORKS]} work, {counts[DIFFERENT]} differ, "
         f"{counts[GUARDED]} guarded, {counts[UNSUPPORTED]} unsupported.",
-        f"Use `legacy-train run --tf {result.advised}`: {result.why}.",
+        f"Use `legacy-train run --tf {result.advised}{python}`: {result.why}.",
     ]

@@ -6,6 +6,7 @@ As a program it takes MODE and FILE, reads the names from its input, and writes 
 import contextlib
 import importlib
 import json
+import keyword
 import os
 import subprocess
 import sys
@@ -68,7 +69,10 @@ def started(tf: int) -> Iterator[Ask]:
 
 def _member(owner: Any, path: list[str]) -> Any:
     try:
-        return getattr(owner, path[-1])
+        if not path[-1].isidentifier() or keyword.iskeyword(path[-1]):
+            return getattr(owner, path[-1])
+        # Asked as a project's line would, since the layer serves some names to old code only.
+        return eval(compile(f"owner.{path[-1]}", "<project>", "eval"), {"__name__": "project", "owner": owner})
     except AttributeError:
         if not isinstance(owner, ModuleType) or path[-1] == "__main__":
             raise

@@ -6,6 +6,7 @@ from collections import ChainMap
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from legacy_compat.moves.libraries import METHOD_PINS
 from legacy_train.tools.scan import python2
 
 WHOLLY = 1000
@@ -13,6 +14,7 @@ _CAUGHT = {"ImportError", "ModuleNotFoundError", "AttributeError", "NameError"}
 _ASKS_FOR_RELEASE = re.compile(
     r"hasattr|__version__|VERSION|version_info|(?i:tf_?(major_)?version|(is_)?(py|tf)_?[123])"
 )
+_NOTED_METHODS = {"numpy", *(method for methods, _ in METHOD_PINS.values() for method in methods)}
 _LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.unaryop, ast.boolop)
 
 
@@ -42,6 +44,8 @@ class Names:
         self.stars: list[str] = []
         self.unbound: list[tuple[str, int, int | None, bool]] = []
         self.methods: list[tuple[str, int, int | None]] = []
+        self.stops: list[tuple[int, int | None]] = []  # where StopIteration is raised, outside an iterator's `next`
+        self._function = ""
         self.defined: set[str] = set()
         self.module: Scope = ChainMap()
         self._scope, self._guarded = self.module, False
@@ -61,6 +65,7 @@ class Names:
         """Reads the functions' bodies, which run once the names around them are bound."""
         for function, outer, guarded, cell in self._later:
             args, self._guarded, self._cell = function.args, guarded, cell
+            self._function = getattr(function, "name", "")
             every = [*args.posonlyargs, *args.args, *args.kwonlyargs, args.vararg, args.kwarg]
             self._scope = outer.new_child({arg.arg: () for arg in every if arg})
             self._each(function.body if isinstance(function.body, list) else [function.body])
@@ -131,9 +136,15 @@ class Names:
         for target in self._meaning(node):
             self._use(target, node.lineno)
         method = getattr(node.func, "attr", "")
-        if python2.METHODS.get(method) == len(node.args) and not self._guarded or method == "numpy":
+        if python2.METHODS.get(method) == len(node.args) and not self._guarded or method in _NOTED_METHODS:
             self.methods.append((method, node.lineno, self._cell))
         self._each([node.func, *node.args, *node.keywords])
+
+    def _read_Raise(self, node: ast.Raise) -> None:
+        raised = getattr(node.exc, "func", node.exc)
+        if getattr(raised, "id", "") == "StopIteration" and "next" not in self._function:
+            self.stops.append((node.lineno, self._cell))
+        self._each([node.exc, node.cause])
 
     def _read_Import(self, node: ast.Import) -> None:
         for alias in node.names:

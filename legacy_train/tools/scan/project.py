@@ -117,10 +117,13 @@ class _Linker:
                         target = Target(meaning.name, star.count(".") + 1) if guess else meaning
                         self._project.references.append(Reference(target, place, is_guess=guess))
                 if word in python2.BUILTINS and not guarded and not names.stars and word not in names.module:
-                    self._project.faults.append((word, python2.advice(word), place))
+                    self._project.faults.append((word, python2.NEEDS_2, place))
             for method, line, cell in names.methods:
-                if method in python2.METHODS and method not in self._defined:
-                    self._project.faults.append((f".{method}()", python2.advice(method), Place(path, line, cell)))
+                is_of_pandas = method == "iteritems" and any(u.target.name == "pandas" for u in names.uses)
+                if method in python2.METHODS and method not in self._defined and not is_of_pandas:
+                    self._project.faults.append((f".{method}()", python2.NEEDS_2, Place(path, line, cell)))
+            for line, cell in names.stops:
+                self._project.faults.append(("raise StopIteration", python2.NEEDS_3_6, Place(path, line, cell)))
 
     def _follow(self, target: Target, folder: str, hops: int) -> Iterator[Target]:
         """What a name stands for outside the project."""

@@ -1,26 +1,13 @@
-"""Names that only Python 2 had, and what took their place."""
+"""The signs that a project was written for Python 2 or 3.6, and the option of `run` that each calls for."""
 
+from legacy_compat.old_python import stdlib
 
-def _pairs(text: str) -> dict[str, str]:
-    return dict(word.split("=") for word in text.split())
-
-
-BUILTINS = _pairs(
-    """xrange=range unicode=str basestring=str long=int unichr=chr raw_input=input reduce=functools.reduce
-    reload=importlib.reload execfile=runpy.run_path"""
-)
-MODULES = _pairs(
-    """cPickle=pickle cStringIO=io StringIO=io urllib2=urllib.request urlparse=urllib.parse Queue=queue
-    ConfigParser=configparser __builtin__=builtins httplib=http.client commands=subprocess Tkinter=tkinter
-    SocketServer=socketserver HTMLParser=html.parser copy_reg=copyreg itertools.izip=zip itertools.imap=map
-    itertools.ifilter=filter itertools.izip_longest=itertools.zip_longest sys.maxint=sys.maxsize
-    sys.setdefaultencoding=PYTHONUTF8 urllib.urlretrieve=urllib.request.urlretrieve
-    urllib.urlopen=urllib.request.urlopen string.maketrans=str.maketrans"""
-)
+BUILTINS = {"xrange", "unicode", "basestring", "long", "unichr", "raw_input", "reduce", "reload", "execfile"}
+_MEMBERS = """itertools.izip itertools.imap itertools.ifilter itertools.izip_longest sys.maxint sys.setdefaultencoding
+    urllib.urlretrieve urllib.urlopen string.maketrans"""
+MODULES = {*stdlib.MODULES, *_MEMBERS.split()}
 # By their number of arguments, which tells `d.iteritems()` from `six.iteritems(d)`.
 METHODS = {"iteritems": 0, "itervalues": 0, "iterkeys": 0, "has_key": 1}
 
-
-def advice(name: str) -> str:
-    new = BUILTINS.get(name) or MODULES.get(name) or ("in" if name == "has_key" else f"{name.removeprefix('iter')}()")
-    return f"Only Python 2 had it. Use `{new}`."
+NEEDS_2 = "Only Python 2 had it. It works under `run --python 2`."
+NEEDS_3_6 = "Python 3.7 changed it. It works under `run --python 3.6`, and under `--python 2`."

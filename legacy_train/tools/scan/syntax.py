@@ -6,10 +6,12 @@ import textwrap
 import warnings
 from typing import NamedTuple
 
+from legacy_train.tools.scan import python2
 from legacy_train.tools.scan.files import Skipped
 
 _PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun", "debug", "python", "python3")
-_CONVERT = "Convert the file to Python 3, for example with `fissix` or `2to3`."
+_CONVERT = "`run --python 2` converts files, and not notebooks. Export it as a script, or convert it to Python 3."
+_ASYNC_AS_A_NAME = re.compile(r"\basync\b(?![ \t]+(def|for|with)\b)")
 # Each keeps the lines and the names, so that the rest of the file can still be scanned.
 _PYTHON_2 = [
     (re.compile(pattern, re.MULTILINE), replacement)
@@ -23,6 +25,7 @@ _PYTHON_2 = [
         (r"\b[uU][rR](?=['\"])", "r"),
         (r"`([^`\n]+)`", r"(\1)"),
         (r"\blambda[ \t]*\(([\w, ]+)\)[ \t]*:", r"lambda \1:"),
+        (r"^([ \t]*def \w+\((?:[\w ]+,)*[ ]*)\(([\w, ]+)\)", r"\1\2"),
     ]
 ]
 _MAX_REPAIRS = 20
@@ -51,14 +54,19 @@ def parse(source: str, in_notebook: bool) -> tuple[ast.Module | None, Refusal | 
             return _tree(source), None
     except SyntaxError as error:
         line = error.lineno or 1
-        converted = source.expandtabs(8).replace("\xa0", " ")
+        converted = _ASYNC_AS_A_NAME.sub("asynk", source)
+        if converted != source and not in_notebook:
+            tree, still_refused = _best_effort(converted)
+            if not still_refused:
+                return tree, Refusal(line, "`async` as a name", python2.NEEDS_3_6)
+        converted = converted.expandtabs(8).replace("\xa0", " ")
         for pattern, replacement in _PYTHON_2:
             converted = pattern.sub(replacement, converted)
         tree, still_refused = _best_effort(converted)
         if line in still_refused or "U+00A0" in error.msg:
             refusal = Refusal(line, "Invalid syntax", f"Today's Python refuses it: {error.msg}.")
         else:
-            refusal = Refusal(line, "Python 2 syntax", _CONVERT)
+            refusal = Refusal(line, "Python 2 syntax", _CONVERT if in_notebook else python2.NEEDS_2)
         return tree, refusal
 
 

@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 
 from legacy_compat import tables
-from legacy_train.tools.scan import lookup, python2
+from legacy_train.tools.scan import libraries, lookup, python2
 from legacy_train.tools.scan.names import WHOLLY
 from legacy_train.tools.scan.project import OLD_ROOTS, Place, Project, Reference
 
@@ -31,6 +31,7 @@ class Result:
     why: str
     findings: list[Finding]
     not_installed: list[str]
+    python: str | None = None  # the advised value of `run --python`
 
 
 def _root(reference: Reference) -> str:
@@ -43,10 +44,10 @@ def _short(name: str) -> str:
 
 def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
     """`ask_1` answers for `--tf 1`, which the advice rests on whatever the mode."""
-    # NumPy lost names too. Only those that the layer does not put back are reported.
-    old = [reference for reference in project.references if _root(reference) in (*OLD_ROOTS, "numpy")]
+    old = [reference for reference in project.references if _root(reference) in OLD_ROOTS]
+    others = [r for r in project.references if libraries.is_judged(r.target.name) and not r.is_guess]
     names = {reference.target.name for reference in old}
-    answers = ask_1(names)
+    answers = ask_1(names | {reference.target.name for reference in others})
     advised, why = _advice(project, old, answers)
     tf = tf or advised
     answers_for_2 = {}
@@ -54,7 +55,16 @@ def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
         with lookup.started(2) as ask_2:
             answers_for_2 = ask_2(names)
 
-    entries = [(what, UNSUPPORTED, advice, place) for what, advice, place in project.faults]
+    options = (python2.NEEDS_2, python2.NEEDS_3_6)
+    faults = [*project.faults, *libraries.removed_methods(project)]
+    entries = [(what, DIFFERENT if advice in options else UNSUPPORTED, advice, place) for what, advice, place in faults]
+    entries += [(what, DIFFERENT, advice, place) for what, advice, place in libraries.changed_numbers(others)]
+    for reference in others:
+        answer = answers[reference.target.name]
+        advice = libraries.advice(reference.target.name, answer)
+        if advice:
+            verdict = GUARDED if answer.depth <= reference.target.guarded else UNSUPPORTED
+            entries.append((reference.target.name, verdict, advice, reference.place))
     for reference in old:
         name = reference.target.name
         entry = _verdict(reference, answers_for_2.get(name, answers[name]), answers[name], tf)
@@ -66,7 +76,7 @@ def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
         if not reference.target.guarded:
             gone = root if root in python2.MODULES and reference.is_import else name
             if gone in python2.MODULES:
-                entries.append((gone, UNSUPPORTED, python2.advice(gone), reference.place))
+                entries.append((gone, DIFFERENT, python2.NEEDS_2, reference.place))
             elif reference.is_import:
                 needed.add(root)
     grouped: dict[tuple[str, str, str], set[Place]] = {}
@@ -79,15 +89,15 @@ def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
     findings.sort(key=lambda finding: (VERDICTS.index(finding.verdict), finding.name))
     needed -= {*OLD_ROOTS, *project.own_modules, "distutils", "imp", ""}
     absent = [root for root in sorted(needed) if root not in sys.modules and not importlib.util.find_spec(root)]
-    return Result(project, tf, advised, why, findings, absent)
+    needs = {finding.advice for finding in findings}
+    python = "2" if python2.NEEDS_2 in needs else "3.6" if python2.NEEDS_3_6 in needs else None
+    return Result(project, tf, advised, why, findings, absent, python)
 
 
 def _verdict(reference: Reference, answer: lookup.Answer, in_v1: lookup.Answer, tf: int) -> tuple[str, str, str] | None:
     target = reference.target
     name = _short(".".join(target.name.split(".")[: answer.depth]))
     if answer.works:
-        if _root(reference) == "numpy":
-            return None
         if name.endswith(_CUSTOM_OPS):
             return name, DIFFERENT, "The library must be compiled again, against the TensorFlow that is installed."
         return (name, DIFFERENT, answer.difference) if answer.difference else (name, WORKS, "")
@@ -95,8 +105,6 @@ def _verdict(reference: Reference, answer: lookup.Answer, in_v1: lookup.Answer, 
         return None
     if answer.reason:
         advice = answer.reason
-    elif _root(reference) == "numpy":
-        advice = "Today's NumPy does not have it. Its migration guide for 2.0 names the replacements."
     elif tf == 2 and in_v1.works:
         advice = "Only TensorFlow 1 had it. Use --tf 1."
     elif tf == 1 and answer.in_v2:

@@ -3,11 +3,13 @@
 import collections
 import importlib
 import inspect
+import pickle
 import random
 import time
-import unittest
+import unittest.mock
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from google.protobuf import descriptor_pb2, text_format
@@ -94,3 +96,23 @@ def test_old_pb2_files(tmp_path, monkeypatch):
     boxes = importlib.import_module("box_pb2")
     assert text_format.Parse("unit: CM", boxes.Box()).unit == boxes.unit_pb2.CM == 200
     assert api_implementation.Type() != "python"
+
+
+def as_a_library(expression):
+    """Evaluates it as a line of today's pandas would be."""
+    return eval(compile(expression, pd.__file__, "eval"), {"__name__": "pandas.frame", "np": np, "pd": pd})
+
+
+def test_todays_libraries_keep_todays_numpy():
+    assert np.array([[1], []]).dtype == object
+    assert as_a_library("np.percentile") is vars(np)["percentile"]
+    with pytest.raises(ValueError, match="inhomogeneous"):
+        as_a_library("np.array([[1], []])")
+    assert not as_a_library("hasattr(pd.DataFrame(), 'append')")
+
+
+def test_an_adapted_function_can_be_mocked_and_its_module_pickled():
+    with unittest.mock.patch("numpy.array", return_value="mocked"):
+        assert np.array([1]) == "mocked"
+    assert np.array([[1], []]).dtype == object
+    assert pickle.loads(pickle.dumps(np)) is np

@@ -10,7 +10,7 @@ import tf_keras
 def test_it_is_2_15():
     assert tf.__version__ == tf.version.VERSION == "2.15.1"
     assert tf.executing_eagerly()
-    assert keras is tf_keras
+    assert keras.Model is tf_keras.Model
     assert not hasattr(tf, "Session")
     assert not hasattr(tf.estimator, "inputs")
     assert hasattr(tf.compat.v1.estimator, "inputs")

@@ -2,10 +2,14 @@
 
 WITH_TENSORFLOW = {
     "argument_order": (1,),
+    "early_optimizers": (2,),
+    "keras_1_calls": (1,),
     "lambda_variables": (1,),
     "layer_names": (1,),
     "layer_speed": (1, 2),
     "losses": (1,),
-    "methods": (1,),
+    "methods": (1, 2),
     "rnn_names": (1,),
+    "standalone": (1,),
+    "yaml_models": (1, 2),
 }

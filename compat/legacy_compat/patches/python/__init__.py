@@ -1,6 +1,6 @@
 """What Python and its standard library have dropped."""
 
-AT_ONCE = ("removed_modules",)
+AT_ONCE = ("crash_advice", "removed_modules")
 ON_IMPORT = {
     "getargspec": ("inspect",),
     "random_arguments": ("random",),

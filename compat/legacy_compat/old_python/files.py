@@ -1,0 +1,96 @@
+"""Python 2's files, where the `b` of a mode made no difference: each kind takes both bytes and text."""
+
+import gzip
+import io
+import pickle
+from typing import Any
+
+from legacy_compat.old_python import text
+
+
+class _TextLines:
+    """A binary file that gives its lines as text, as `csv.reader` needs, and that can be written text."""
+
+    def __next__(self: Any) -> str:
+        line = self.readline()
+        if not line:
+            raise StopIteration
+        return text.as_text(line)
+
+    def write(self, data: Any) -> int:
+        return super().write(text.as_bytes(data))  # type: ignore[misc]
+
+
+class _Reader(_TextLines, io.BufferedReader):  # type: ignore[misc]
+    pass
+
+
+class _Writer(_TextLines, io.BufferedWriter):  # type: ignore[misc]
+    pass
+
+
+class _Random(_TextLines, io.BufferedRandom):  # type: ignore[misc]
+    pass
+
+
+class _Zipped(_TextLines, gzip.GzipFile):  # type: ignore[misc]
+    pass
+
+
+class _Text(io.TextIOWrapper):
+    def write(self, data: Any) -> int:
+        return super().write(text.as_text(data))
+
+
+def open_file(name: Any, mode: str = "r", buffering: int = -1, *args: Any, **options: Any) -> Any:
+    if args or options:  # Only Python 3 takes more.
+        return open(name, mode, buffering, *args, **options)
+    plain_mode = "".join(letter for letter in mode if letter not in "btU") or "r"
+    raw = io.FileIO(name, plain_mode)
+    if "b" in mode:
+        return (_Random if "+" in mode else _Reader if "r" in plain_mode else _Writer)(raw)
+    buffer = (io.BufferedRandom if "+" in mode else io.BufferedReader if "r" in plain_mode else io.BufferedWriter)(raw)
+    newline = None if "U" in mode else "\n"
+    file = _Text(buffer, text.ENCODING, text.ERRORS, newline, line_buffering=buffering in (0, 1))
+    vars(file)["mode"] = mode
+    return file
+
+
+def open_gzip(filename: Any, mode: str = "rb", compresslevel: int = 9, **options: Any) -> Any:
+    if "t" in mode or hasattr(filename, "read") or hasattr(filename, "write"):
+        return gzip.open(filename, mode, compresslevel, **options)
+    return _Zipped(filename, mode, compresslevel)
+
+
+class StringIO(_TextLines, io.BytesIO):  # type: ignore[misc]
+    def __init__(self, initial: Any = b"") -> None:
+        super().__init__(text.as_bytes(initial))
+
+    def readlines(self, hint: int = -1) -> list[Any]:  # type: ignore[override]
+        return [text.as_text(line) for line in super().readlines(hint)]
+
+    def getvalue(self) -> bytes:
+        return text.native(super().getvalue())
+
+
+def load_pickle(file: Any, **options: Any) -> Any:
+    """An old pickle's strings are UTF-8 text or, as in an array, raw bytes, which only Latin-1 lets through."""
+    if isinstance(file, io.TextIOWrapper):
+        return load_pickle(file.buffer, **options)
+    if not options and getattr(file, "seekable", bool)():
+        start = file.tell()
+        try:
+            return pickle.load(file, encoding=text.ENCODING)
+        except ValueError:
+            file.seek(start)
+    return pickle.load(file, **{"encoding": "latin-1", **options})
+
+
+def load_pickled_string(data: Any, **options: Any) -> Any:
+    return load_pickle(io.BytesIO(text.as_bytes(data)), **options)
+
+
+def dump_pickle(obj: Any, file: Any, *args: Any, **options: Any) -> None:
+    if isinstance(file, io.TextIOWrapper):
+        file.flush()
+    pickle.dump(obj, file.buffer if isinstance(file, io.TextIOWrapper) else file, *args, **options)

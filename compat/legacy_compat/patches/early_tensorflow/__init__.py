@@ -1,0 +1,7 @@
+"""What TensorFlow had before 1.15: the flags of before 1.5, and the names and calls of before 1.0."""
+
+WITH_TENSORFLOW = {
+    "argument_order": (1,),
+    "flags": (1,),
+    "renamed_in_1_0": (1,),
+}

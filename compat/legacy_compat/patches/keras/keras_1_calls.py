@@ -1,0 +1,140 @@
+"""The arguments of Keras 1, which the standalone Keras took until 2.3."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+from tensorflow.python.util import tf_decorator
+from tf_keras.src.engine import base_layer_v1, functional, training, training_v1
+
+from legacy_compat.old_keras import origin
+from legacy_compat.old_keras.functions import DATA_FORMATS
+
+Keywords = dict[str, Any]
+Convert = Callable[[tuple[Any, ...], Keywords], tuple[Any, ...]]
+
+_WEIGHTS = """init=kernel_initializer W_regularizer=kernel_regularizer b_regularizer=bias_regularizer
+    W_constraint=kernel_constraint b_constraint=bias_constraint bias=use_bias"""
+_WINDOW = "border_mode=padding dim_ordering=data_format"
+_CONVOLUTION = f"{_WEIGHTS} {_WINDOW} nb_filter=filters subsample=strides"
+_RECURRENT = f"""{_WEIGHTS} output_dim=units inner_init=recurrent_initializer inner_activation=recurrent_activation
+    U_regularizer=recurrent_regularizer dropout_W=dropout dropout_U=recurrent_dropout"""
+# Layers -> old=new.
+_RENAMED = {
+    "Dense": f"{_WEIGHTS} output_dim=units",
+    "Conv1D": f"{_CONVOLUTION} filter_length=kernel_size subsample_length=strides",
+    "Conv2D Conv2DTranspose Conv3D": _CONVOLUTION,
+    "MaxPooling1D AveragePooling1D": f"{_WINDOW} pool_length=pool_size stride=strides",
+    "MaxPooling2D MaxPooling3D AveragePooling2D AveragePooling3D GlobalAveragePooling2D GlobalMaxPooling2D": _WINDOW,
+    "ZeroPadding2D ZeroPadding3D UpSampling2D UpSampling3D Cropping2D Cropping3D": "dim_ordering=data_format",
+    "UpSampling1D": "length=size",
+    "Dropout SpatialDropout1D SpatialDropout2D GaussianDropout": "p=rate",
+    "GaussianNoise": "sigma=stddev",
+    "PReLU": "init=alpha_initializer",
+    "Embedding": "init=embeddings_initializer W_regularizer=embeddings_regularizer W_constraint=embeddings_constraint",
+    "BatchNormalization": "beta_init=beta_initializer gamma_init=gamma_initializer",
+    "SimpleRNN GRU LSTM": _RECURRENT,
+}
+_KERNEL_SIDES = {
+    "Conv2D": ("nb_row", "nb_col"),
+    "Conv2DTranspose": ("nb_row", "nb_col"),
+    "Conv3D": ("kernel_dim1", "kernel_dim2", "kernel_dim3"),
+}
+_GENERATORS = "nb_epoch=epochs nb_worker=workers pickle_safe=use_multiprocessing max_q_size=max_queue_size"
+_OF_MODELS = {
+    "fit": "nb_epoch=epochs",
+    "fit_generator": f"{_GENERATORS} nb_val_samples=validation_steps",
+    "evaluate_generator": f"{_GENERATORS} val_samples=steps",
+    "predict_generator": f"{_GENERATORS} val_samples=steps",
+}
+
+
+def _kernel_from_sides(sides: tuple[str, ...]) -> Convert:
+    def convert(args: tuple[Any, ...], kwargs: Keywords) -> tuple[Any, ...]:
+        if all(side in kwargs for side in sides):
+            kwargs["kernel_size"] = [kwargs.pop(side) for side in sides]
+        given = args[2:]
+        could_be_sides = len(given) == len(sides) and all(isinstance(side, int) for side in given)
+        if not could_be_sides or {"padding", "strides", "data_format"} & kwargs.keys():
+            return args
+        # In tf.keras, `Conv2D(8, 3, 3)` has a stride of 3.
+        is_old = {"border_mode", "subsample"} & kwargs.keys() or origin.is_standalone(
+            origin.nearest_outside(sys._getframe())
+        )
+        return (*args[:2], given) if is_old else args
+
+    return convert
+
+
+def _recurrent(args: tuple[Any, ...], kwargs: Keywords) -> tuple[Any, ...]:
+    if "consume_less" in kwargs:
+        kwargs["implementation"] = 2 if kwargs.pop("consume_less") == "gpu" else 1
+    return args
+
+
+def _batch_normalization(args: tuple[Any, ...], kwargs: Keywords) -> tuple[Any, ...]:
+    if kwargs.pop("mode", 0) != 0:
+        raise TypeError("Keras 2 removed BatchNormalization's other modes. For mode=2, call it with training=True.")
+    return args
+
+
+def _convolution_1d(args: tuple[Any, ...], kwargs: Keywords) -> tuple[Any, ...]:
+    if "input_dim" in kwargs:
+        kwargs["input_shape"] = (kwargs.pop("input_length", None), kwargs.pop("input_dim"))
+    return args
+
+
+def _steps_from_samples(args: tuple[Any, ...], kwargs: Keywords) -> tuple[Any, ...]:
+    if "samples_per_epoch" in kwargs:
+        generator = args[1] if len(args) > 1 else kwargs.get("generator")
+        kwargs["steps_per_epoch"] = kwargs.pop("samples_per_epoch") // getattr(generator, "batch_size", 1)
+    return args
+
+
+def _shape_first(args: tuple[Any, ...], kwargs: Keywords) -> tuple[Any, ...]:
+    """`add_weight((3, 4), name="w")`."""
+    if len(args) > 1 and isinstance(args[1], tuple | list):
+        kwargs.update(zip(("shape", "initializer"), args[1:]))
+        return args[:1]
+    return args
+
+
+_CONVERTERS: dict[str, Convert] = {
+    **{layer: _kernel_from_sides(sides) for layer, sides in _KERNEL_SIDES.items()},
+    **dict.fromkeys(("GRU", "LSTM"), _recurrent),
+    "BatchNormalization": _batch_normalization,
+    "Conv1D": _convolution_1d,
+    "fit_generator": _steps_from_samples,
+}
+
+
+def _accept(owner: Any, method: str, renamed: str, convert: Convert | None) -> None:
+    todays = getattr(owner, method)
+    new_names = dict(word.split("=") for word in renamed.split())
+
+    def either_keras(*args: Any, **kwargs: Any) -> Any:
+        if convert:
+            args = convert(args, kwargs)
+        for old in new_names.keys() & kwargs.keys():
+            if new_names[old] in kwargs:
+                raise TypeError(f"{owner.__name__} got both {new_names[old]} and {old}, which is its name in Keras 1.")
+            value = kwargs.pop(old)
+            kwargs[new_names[old]] = DATA_FORMATS.get(value, value) if old == "dim_ordering" else value
+        return todays(*args, **kwargs)
+
+    setattr(owner, method, tf_decorator.make_decorator(todays, either_keras))
+
+
+def apply() -> None:
+    for layers, renamed in _RENAMED.items():
+        for layer in layers.split():
+            _accept(getattr(tf.keras.layers, layer), "__init__", renamed, _CONVERTERS.get(layer))
+    for method, renamed in _OF_MODELS.items():
+        _accept(training_v1.Model, method, renamed, _CONVERTERS.get(method))
+    _accept(base_layer_v1.Layer, "add_weight", "", _shape_first)
+    _accept(functional.Functional, "__init__", "input=inputs output=outputs", None)
+    is_functional = training.is_functional_model_init_params
+    training.is_functional_model_init_params = lambda args, kwargs: (
+        is_functional(args, kwargs) or "input" in kwargs or "output" in kwargs
+    )

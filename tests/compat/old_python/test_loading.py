@@ -1,0 +1,110 @@
+"""`run --python` on real files. project/expected.txt is what Python 2.7.18 printed for project/main.py2."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.processes import legacy_train
+
+PROJECT = Path(__file__).with_name("project")
+
+
+def write(folder, **files):
+    for name, text in files.items():
+        (folder / f"{name}.py").write_text(text)
+
+
+def test_a_project_prints_what_python_2_did_and_is_left_as_it_was(tmp_path):
+    project = shutil.copytree(PROJECT, tmp_path / "project")
+    for file in list(project.rglob("*.py2")):
+        file.rename(file.with_suffix(".py"))
+    before = sorted(project.rglob("*"))
+    finished = legacy_train("run", "--python", "2", project / "main.py", TMPDIR=str(tmp_path))
+    assert finished.stdout == (PROJECT / "expected.txt").read_text(), finished.stderr
+    assert sorted(project.rglob("*")) == before
+
+
+def test_a_traceback_has_the_files_own_lines(tmp_path):
+    write(
+        tmp_path,
+        main="import helper\n\nprint 'a'\nhelper.fail((1, 2))\n",
+        helper="class A:\n    __metaclass__ = type\n    x = 1\ndef fail((a, b)):\n    print a\n    raise KeyError, b\n",
+    )
+    finished = legacy_train("run", "--python=2", "main.py", cwd=tmp_path)
+    assert finished.returncode == 1
+    assert 'main.py", line 4, in <module>\n    helper.fail((1, 2))' in finished.stderr
+    assert 'helper.py", line 6, in fail\n    raise KeyError, b\nKeyError: 2' in finished.stderr
+
+
+@pytest.mark.parametrize("mistake", ["x = = 1", "  x = (1", "f(a=1, 2)"])
+def test_a_syntax_error_names_its_file(tmp_path, mistake):
+    write(tmp_path, main=f"print 'a'\n{mistake}\n")
+    finished = legacy_train("run", "--python", "2", "main.py", cwd=tmp_path)
+    assert "(read as Python 2)" in finished.stderr and 'main.py", line' in finished.stderr
+
+
+def test_modules_children_and_the_scripts_view_of_itself(tmp_path):
+    (tmp_path / "installed" / "library-1.dist-info").mkdir(parents=True)
+    write(tmp_path / "installed", library="half = 1 / 2")
+    write(
+        tmp_path,
+        main="import subprocess, sys\nsubprocess.check_call([sys.executable, 'child.py', 'x'])\nprint __name__, 3 / 2",
+        child="import library, newer, os, sys\nprint sys.argv, sys.path[0] == os.getcwd(), library.half, newer.half",
+        newer="half = f'{1 / 2}'",
+    )
+    finished = legacy_train("run", "--python", "2", "-m", "main", cwd=tmp_path, PYTHONPATH=str(tmp_path / "installed"))
+    assert finished.stdout == "['child.py', 'x'] True 0.5 0.5\n__main__ 1\n", finished.stderr
+
+
+def test_python_3_6(tmp_path):
+    code = '''
+import multiprocessing
+
+def copy(async=False):  # async
+    """Ends early."""
+    yield "async", async, 1 / 2
+    raise StopIteration
+
+def work():
+    return list(copy(async=True))
+
+if __name__ == "__main__":
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        print(pool.apply(work), copy.__doc__)
+'''
+    write(tmp_path, main=code)
+    assert "--python 3.6" in legacy_train("run", "main.py", cwd=tmp_path).stderr.splitlines()[-1]
+    finished = legacy_train("run", "--python", "3.6", "main.py", cwd=tmp_path)
+    assert finished.stdout == "[('async', True, 0.5)] Ends early.\n", finished.stderr
+
+
+def test_tensors_divide_as_they_did_and_records_hold_text(tmp_path):
+    code = """
+import numpy as np, tensorflow as tf
+halves = tf.data.Dataset.range(3, 4).map(lambda x: x / 2).make_one_shot_iterator().get_next()
+print tf.Session().run([halves, tf.constant(3.0) / 2]), tf.zeros([6]).shape[0] / 2, np.array([3]) / 2
+[article] = tf.train.BytesList(value=["a <s> b"]).value
+print {"a": 1}[article.split()[0]], article.index("<s>"), tf.Session().run(tf.constant([article]))[0] == article
+tf.flags.DEFINE_integer("size", 3, "")
+print (lambda: tf.flags.FLAGS.__flags)(), np.array(article.split()).shape
+"""
+    write(tmp_path, main=code)
+    finished = legacy_train("run", "--python", "2", "main.py", cwd=tmp_path)
+    assert finished.stdout == "[1, 1.5] 3 [1]\n1 2 True\n{'size': 3} (3,)\n", finished.stderr
+
+
+@pytest.mark.parametrize(
+    "command", [["pytest", "--legacy-python=2"], ["legacy_train", "run", "--python", "2", "-m", "pytest"]]
+)
+def test_pytest_takes_the_option(tmp_path, command):
+    write(tmp_path, conftest="print 'loaded'", test_old="def test_half():\n    print 'a'\n    assert 1 / 2 == 0\n")
+    finished = subprocess.run([sys.executable, "-m", *command, "-q"], cwd=tmp_path, capture_output=True, text=True)
+    assert "1 passed" in finished.stdout, finished.stdout + finished.stderr
+
+
+def test_another_python_is_refused():
+    finished = legacy_train("run", "--python", "2.5", "-c", "pass")
+    assert finished.returncode == 2 and "--python takes 2 or 3.6, not '2.5'" in finished.stderr

@@ -1,0 +1,41 @@
+"""A crash with a known cause ends with its remedy."""
+
+import pytest
+
+from tests.compat.test_versions import pretend
+from tests.processes import legacy_train
+
+SAVE_OBJECTS = "import numpy as np; np.save('a.npy', {'b': 1}); print(np.load('a.npy').item())"
+
+
+@pytest.mark.parametrize(
+    "code, remedy",
+    [
+        ("print 'a'", "--python 2"),
+        ("import cPickle", "--python 2"),
+        (SAVE_OBJECTS, "--allow-pickle"),
+        ("import types; types.ModuleType('tensorflow_hub').Module", "tensorflow-hub==0.8"),
+        ("import sys; sys.modules['skimage'] = None; import skimage", "[old-projects]"),
+    ],
+)
+def test_the_last_line_is_the_remedy(tmp_path, code, remedy):
+    finished = legacy_train("run", "-c", code, cwd=tmp_path)
+    assert finished.returncode == 1
+    assert remedy in finished.stderr.splitlines()[-1]
+
+
+def test_any_other_crash_is_pythons_own():
+    assert legacy_train("run", "-c", "1 / 0").stderr.endswith("ZeroDivisionError: division by zero\n")
+
+
+def test_pickled_arrays_load_when_asked_for(tmp_path):
+    assert legacy_train("run", "--allow-pickle", "-c", SAVE_OBJECTS, cwd=tmp_path).stdout == "{'b': 1}\n"
+
+
+def test_a_numpy_without_the_old_scalars_is_named_at_the_start_and_after_a_crash(tmp_path):
+    pretend(tmp_path, numpy="2.4.0")
+    code = "raise TypeError('only 0-dimensional arrays can be converted to Python scalars')"
+    lines = legacy_train("run", "-c", code, PYTHONPATH=str(tmp_path)).stderr.splitlines()
+    assert "NumPy 2.4.0 cannot promote" in lines[0] and "numpy==2.1.*" in lines[0]
+    assert sum("cannot promote" in line for line in lines) == 1
+    assert "[old-projects]" in lines[-1]
