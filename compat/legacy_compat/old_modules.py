@@ -1,5 +1,6 @@
 """Modules whose members come from the tables, each on first use."""
 
+import contextlib
 import importlib
 import importlib.util
 from importlib.machinery import PathFinder
@@ -10,6 +11,7 @@ from legacy_compat.tables import Table, Unsupported
 from legacy_compat.unsupported import stand_in
 
 ABSENT: Any = object()
+_loaded = vars(ModuleType)["__dict__"].__get__
 
 
 def resolve(target: str) -> Any:
@@ -74,8 +76,18 @@ class OldModule(ModuleType):
         found = look_up(self.__table, self.__name__, name)
         if found is ABSENT:
             raise AttributeError(not_there(f"{self.__name__}.{name}"))
-        vars(self)[name] = found
+        _loaded(self)[name] = found
         return found
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """`vars(module)` has every member, as a registry of classes expects, once the module is imported."""
+        namespace = _loaded(self)
+        if namespace["__spec__"] is not None:
+            for name in self.__all__:
+                with contextlib.suppress(ImportError, AttributeError):  # It may need a library that is missing.
+                    getattr(self, name)
+        return namespace
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Importing `ops.arg_scope` the module must not hide `ops.arg_scope` the function.
@@ -84,7 +96,7 @@ class OldModule(ModuleType):
             super().__setattr__(name, value)
 
     def __dir__(self) -> list[str]:
-        names = {*vars(self), *self.__table.children.get(self.__name__, ())}
+        names = {*_loaded(self), *self.__table.children.get(self.__name__, ())}
         for source in map(resolve, self.__table.sources(self.__name__)):
             names.update(getattr(source, "__all__", None) or dir(source))
         return sorted(names)

@@ -14,6 +14,7 @@ COMMANDS = {
     "launch": "Run a job as a cluster: on this machine, under Slurm, or as a Kubeflow TFJob",
     "scan": "Say what in a project will work and what must change, without running it",
     "checkpoint": "List, diff, rename or verify a checkpoint's variables",
+    "upgrade": "Write a copy of an old graph or SavedModel that a plain TensorFlow loads",
     "compare": "Check that a script trains as it did under its old TensorFlow",
     "report": "Show a model folder's curves, speed, checkpoints and exports",
 }

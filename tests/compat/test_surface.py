@@ -12,7 +12,11 @@ CHECKS = Path(__file__).with_name("checks")
 
 
 @pytest.mark.parametrize(
-    "mode, files", [("1", ["both_modes", "tf1", "libraries", "early_tf1"]), ("2", ["both_modes", "tf2", "early_tf2"])]
+    "mode, files",
+    [
+        ("1", ["both_modes", "tf1", "libraries", "early_tf1", "cudnn", "old_files"]),
+        ("2", ["both_modes", "tf2", "early_tf2"]),
+    ],
 )
 def test_checks_pass(mode, files):
     paths = [CHECKS / f"{name}.py" for name in files]

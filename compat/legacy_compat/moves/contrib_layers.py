@@ -154,6 +154,7 @@ NAMES_TF1: Names = {
     f"{_LOSSES}.metric_learning": "tf_slim.losses.metric_learning",
     f"{_LOSSES}.python.losses.*": _LOSSES,
     f"{_LOSSES}.python.losses.loss_ops": "tf_slim.losses.loss_ops",
+    f"{_LOSSES}.python.metric_learning.*": "tf_slim.losses.metric_learning",
     f"{_LOSSES}.python.metric_learning.metric_loss_ops": "tf_slim.losses.metric_learning",
     f"{_METRICS}.*": "tf_slim.metrics",
     **members(_METRICS, f"{_V1}:sets", "set_difference set_intersection set_size set_union"),

@@ -8,7 +8,11 @@ _OURS = "legacy_compat.contrib"
 _C = "tensorflow.contrib"
 _AUDIO = "audio_spectrogram decode_wav encode_wav mfcc"
 
+_THREAD_POOLS = "legacy_compat.restored.threadpool", "PrivateThreadPool override_threadpool"
+
 _DATA: Names = {
+    **members(f"{_PY}.data.experimental.ops.threadpool", *_THREAD_POOLS),
+    **members(f"{_C}.data.python.ops.threadpool", *_THREAD_POOLS),
     **members(
         f"{_C}.data",
         f"{_V1}:data.experimental",
@@ -97,29 +101,11 @@ _MATH: Names = {
         f"{_C}.image.python.ops", "dense_image_warp image_ops interpolate_spline sparse_image_warp", f"{_C}.image"
     ),
     f"{_C}.image.python.ops.dense_image_warp._interpolate_bilinear": f"{_OURS}.image.warps:interpolate_bilinear",
-}
-
-_DISTRIBUTIONS: Names = {
-    f"{_C}.distributions.*": f"{_V1}:distributions",
-    f"{_C}.distributions.MultivariateNormalDiag": f"{_OURS}.distributions:MultivariateNormalDiag",
     **members(
-        f"{_C}.distributions",
-        f"{_PY}.ops.distributions.util",
-        """fill_triangular fill_triangular_inverse matrix_diag_transform reduce_weighted_logsumexp softplus_inverse
-        tridiag""",
+        f"{_C}.image.python.ops.distort_image_ops", f"{_OURS}.image.colours", "adjust_hsv_in_yiq random_hsv_in_yiq"
     ),
-    **{
-        f"{_C}.distributions.{name}": f"{_PY}.ops.distributions.{file}:{name}"
-        for file, name in {
-            "beta": "BetaWithSoftplusConcentration",
-            "exponential": "ExponentialWithSoftplusRate",
-            "gamma": "GammaWithSoftplusConcentrationRate",
-            "laplace": "LaplaceWithSoftplusScale",
-            "normal": "NormalWithSoftplusScale",
-            "student_t": "StudentTWithAbsDfSoftplusScale",
-        }.items()
-    },
-    f"{_C}.distributions.python.ops.*": f"{_PY}.ops.distributions",
+    **members(f"{_C}.resampler", f"{_OURS}.resampler", "resampler"),
+    **modules(f"{_C}.resampler.python.ops", "resampler_ops", f"{_C}.resampler"),
 }
 
 _EAGER: Names = {
@@ -160,6 +146,21 @@ _EAGER: Names = {
 }
 
 _TOOLS: Names = {
+    **members(
+        f"{_C}.quantize",
+        f"{_OURS}.quantize.rewriting",
+        "create_eval_graph create_training_graph experimental_create_eval_graph experimental_create_training_graph",
+    ),
+    **modules(f"{_C}.quantize.python", "quantize_graph", f"{_C}.quantize"),
+    **members(f"{_C}.memory_stats", f"{_OURS}.memory_stats", "BytesInUse BytesLimit MaxBytesInUse"),
+    **modules(f"{_C}.memory_stats.python.ops", "memory_stats_ops", f"{_C}.memory_stats"),
+    **members(
+        f"{_C}.testing",
+        f"{_OURS}.testing",
+        """FakeSummaryWriter assert_summary latest_event_file latest_events latest_summaries simple_values_from_events
+        to_summary_proto""",
+    ),
+    **modules(f"{_C}.testing.python.framework", "fake_summary_writer util_test", f"{_C}.testing"),
     **members(
         f"{_C}.summary",
         f"{_PY}.ops.summary_ops_v2",
@@ -249,7 +250,6 @@ NAMES_TF1: Names = {
     **_GRAPH_EDITOR,
     **_DATA,
     **_MATH,
-    **_DISTRIBUTIONS,
     **_EAGER,
     **_TOOLS,
 }

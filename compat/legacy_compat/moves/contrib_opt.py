@@ -17,7 +17,7 @@ NAMES_TF1: Names = {
         _OPT,
         f"{_OURS}.opt.rules",
         """AdaMaxOptimizer AddSignOptimizer LARSOptimizer LazyAdamOptimizer NadamOptimizer PowerSignOptimizer
-        RegAdagradOptimizer""",
+        RegAdagradOptimizer AdamGSOptimizer LazyAdamGSOptimizer""",
     ),
     **members(
         _OPT,
@@ -27,12 +27,24 @@ NAMES_TF1: Names = {
     **members(
         _OPT, f"{_OURS}.opt.wrappers", "MovingAverageOptimizer MultitaskOptimizerWrapper VariableClippingOptimizer"
     ),
+    **members(
+        f"{_OPT}.python.training.sign_decay",
+        f"{_OURS}.opt.sign_decay",
+        "get_cosine_decay_fn get_linear_decay_fn get_restart_decay_fn",
+    ),
+    **members(
+        _OPT,
+        Unsupported("It has not been brought back. For a cluster, use tf.train.SyncReplicasOptimizer."),
+        """AGNCustomGetter AGNOptimizer DropStaleGradientOptimizer ElasticAverageCustomGetter ElasticAverageOptimizer
+        ModelAverageCustomGetter ModelAverageOptimizer""",
+    ),
+    **members(_OPT, Unsupported("It has not been brought back. Use Adam or Adagrad."), "GGTOptimizer ShampooOptimizer"),
     **members(_OPT, f"{_OURS}.opt.external", "ExternalOptimizerInterface ScipyOptimizerInterface"),
     **modules(
         f"{_OPT}.python.training",
         """adamax addsign external_optimizer lars_optimizer lazy_adam_optimizer moving_average_optimizer
         multitask_optimizer_wrapper nadam_optimizer powersign reg_adagrad_optimizer variable_clipping_optimizer
-        weight_decay_optimizers""",
+        weight_decay_optimizers adam_gs_optimizer lazy_adam_gs_optimizer""",
         _OPT,
     ),
     **members(

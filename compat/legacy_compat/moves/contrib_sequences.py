@@ -1,10 +1,9 @@
-"""tf.contrib's rnn, cudnn_rnn, seq2seq, legacy_seq2seq and crf."""
+"""tf.contrib's rnn, seq2seq, legacy_seq2seq and crf."""
 
-from legacy_compat.tables import Names, Unsupported, members, modules
+from legacy_compat.tables import Names, members, modules
 
 _OURS = "legacy_compat.contrib"
 _RNN = "tensorflow.contrib.rnn"
-_CUDNN = "tensorflow.contrib.cudnn_rnn"
 _SEQ2SEQ = "tensorflow.contrib.seq2seq"
 _LEGACY = "tensorflow.contrib.legacy_seq2seq"
 _CRF = "tensorflow.contrib.crf"
@@ -41,18 +40,14 @@ _RNN_NAMES: Names = {
         LayerNormBasicLSTMCell NASCell""",
     ),
     **members(_RNN, f"{_OURS}.rnn.light_cells", "IndRNNCell IndyGRUCell IndyLSTMCell SRUCell UGRNNCell"),
+    **members(_RNN, f"{_OURS}.rnn.research_cells", "GLSTMCell IntersectionRNNCell PhasedLSTMCell"),
+    **members(_RNN, f"{_OURS}.rnn.frequency_cells", "BidirectionalGridLSTMCell GridLSTMCell TimeFreqLSTMCell"),
+    **members(f"{_RNN}.python.ops.rnn_cell", f"{_OURS}.rnn.normalised_cells", "LayerNormLSTMCell WeightNormLSTMCell"),
     **members(_RNN, f"{_OURS}.rnn.stacked", "stack_bidirectional_dynamic_rnn stack_bidirectional_rnn"),
     **modules(f"{_RNN}.python.ops", "core_rnn core_rnn_cell fused_rnn_cell gru_ops lstm_ops rnn rnn_cell", _RNN),
     **modules(f"{_RNN}.python.ops", "core_rnn_cell_impl", _RNN, "tensorflow.python.ops.rnn_cell_impl"),
     **members(f"{_RNN}.python.ops.core_rnn_cell", f"{_OURS}.rnn.linear", "_Linear=Linear _linear=linear"),
     f"{_RNN}.core_rnn_cell": f"{_RNN}.python.ops.core_rnn_cell",
-    **members(_CUDNN, f"{_OURS}.rnn.light_cells", "CudnnCompatibleGRUCell CudnnCompatibleLSTMCell"),
-    f"{_CUDNN}.*": Unsupported(
-        "It ran only on a GPU, with weights in cuDNN's own layout. Its checkpoints load into CudnnCompatibleLSTMCell "
-        "and CudnnCompatibleGRUCell, which run anywhere."
-    ),
-    **modules(f"{_CUDNN}.python.ops", "cudnn_rnn_ops", _CUDNN),
-    **modules(f"{_CUDNN}.python.layers", "cudnn_rnn", _CUDNN),
 }
 
 _SEQ2SEQ_NAMES: Names = {

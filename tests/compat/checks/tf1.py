@@ -10,7 +10,7 @@ from tensorflow.python.keras import keras_parameterized, testing_utils
 from tensorflow.python.ops import gradient_checker, gradient_checker_v2
 
 import legacy_compat
-from tools import coverage_page
+from tools import coverage_page, tested_names
 
 LOADED_WITH_TENSORFLOW = set(sys.modules)
 
@@ -51,7 +51,7 @@ def test_what_cannot_run_imports_and_then_says_why():
     class Mine(ForestHParams):
         pass
 
-    for use in Mine, tensor_forest.RandomForestGraphs, tf.contrib.cudnn_rnn.CudnnLSTM, tf.keras.utils.multi_gpu_model:
+    for use in Mine, tensor_forest.RandomForestGraphs, tf.contrib.ffmpeg.decode_audio, tf.keras.utils.multi_gpu_model:
         with pytest.raises(legacy_compat.UnsupportedError, match=r"is not supported by legacy-train\. \w+"):
             use(1)
 
@@ -82,6 +82,13 @@ def test_the_convolutional_cell_has_its_old_name(tf_graph):
 
 def test_the_coverage_page_is_current():
     assert coverage_page.PAGE.read_text() == coverage_page.page(), "Run: legacy-train run tools/coverage_page.py"
+
+
+def test_every_public_name_that_we_implement_has_a_test_or_an_exemption():
+    untested, exempt = tested_names.ours_without_a_test(), tested_names.exemptions()
+    assert sorted(untested - exempt.keys()) == [], "Record these on 1.15, in tests/oracle/programs"
+    assert sorted(exempt.keys() - untested) == [], "Remove these from tests/compat/untested.txt"
+    assert all(exempt.values())
 
 
 def test_the_projector(tmp_path, tf_graph):
@@ -148,3 +155,10 @@ def test_an_optimizer_written_for_standalone_keras():
         assert model.get_weights()[0].tolist() == [[0.5]]
     assert keras.optimizers.Adam is tf.keras.optimizers.Adam
     assert tf.keras.optimizers.Optimizer is not keras.optimizers.Optimizer
+
+
+def test_memory_stats(tf_graph):
+    stats = tf.contrib.memory_stats
+    now, peak, limit = tf.Session().run([stats.BytesInUse(), stats.MaxBytesInUse(), stats.BytesLimit()])
+    assert 0 <= now <= peak
+    assert limit > 0

@@ -67,6 +67,47 @@ class LazyAdamOptimizer(_AdamFamily):
         return tf.group(self._lower_rows(var, indices, step), *updates)
 
 
+class _ByGlobalStep(_AdamFamily):
+    """Takes the powers of beta from a step counter, and so has no variables for them."""
+
+    def __init__(
+        self,
+        global_step: Any = 0,
+        learning_rate: Any = 0.001,
+        beta1: Any = 0.9,
+        beta2: Any = 0.999,
+        epsilon: Any = 1e-8,
+        use_locking: bool = False,
+        name: str = "Adam",
+    ) -> None:
+        super().__init__(learning_rate, beta1, beta2, epsilon, use_locking, name)
+        self._global_step = global_step
+
+    def _create_slots(self, var_list: Any) -> None:
+        for var in var_list:
+            for slot in "mv":
+                self._zeros_slot(var, slot, self._name)
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self._updates = tf.cast(self._call_if_callable(self._global_step), self._beta1_t.dtype) + 1
+
+    def _get_beta_accumulators(self) -> tuple[Any, Any]:
+        return self._beta1_t**self._updates, self._beta2_t**self._updates
+
+    def _finish(self, update_ops: list[Any], name_scope: str) -> Any:
+        return tf.group(update_ops, name=name_scope)
+
+
+class AdamGSOptimizer(_ByGlobalStep):
+    def _sparse(self, grad: Any, var: Any, indices: Any) -> Any:
+        return self._dense(tf.unsorted_segment_sum(grad, indices, tf.shape(var)[0]), var)
+
+
+class LazyAdamGSOptimizer(_ByGlobalStep, LazyAdamOptimizer):
+    """`LazyAdamOptimizer`, with the powers of beta taken from `global_step`."""
+
+
 class NadamOptimizer(_AdamFamily):
     """Adam with Nesterov momentum (Dozat, 2016)."""
 
@@ -165,7 +206,14 @@ class LARSOptimizer(_EitherVariable):
     def _dense(self, grad: Any, var: Any) -> Any:
         rate, grad = self.compute_lr(grad, var)
         state = [var, self.get_slot(var, "momentum")]
-        return _kernel("apply_momentum", state, 1.0, rate * grad, self._momentum, use_nesterov=self._use_nesterov)
+        return _kernel(
+            "apply_momentum",
+            state,
+            tf.ones_like(rate),
+            rate * grad,
+            tf.cast(self._momentum, rate.dtype),
+            use_nesterov=self._use_nesterov,
+        )
 
     def _sparse(self, grad: Any, var: Any, indices: Any) -> Any:
         state, rate = [var, self.get_slot(var, "momentum")], self._call_if_callable(self._learning_rate)

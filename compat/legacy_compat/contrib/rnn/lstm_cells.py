@@ -7,7 +7,7 @@ import tensorflow.compat.v1 as tf
 from legacy_compat.contrib.rnn.linear import BuiltCell, LSTMStateTuple, SizedCell, width
 
 
-def _layer_norm(values: tf.Tensor, scope: str, gain: float, shift: float) -> tf.Tensor:
+def normalise(values: tf.Tensor, scope: str, gain: float, shift: float) -> tf.Tensor:
     with tf.variable_scope(scope):
         gamma, beta = (
             tf.get_variable(name, [width(values.shape)], values.dtype, tf.constant_initializer(start))
@@ -40,7 +40,7 @@ class LayerNormBasicLSTMCell(SizedCell):
         self._keep_prob, self._seed = dropout_keep_prob, dropout_prob_seed
 
     def _normalised(self, values: tf.Tensor, scope: str) -> tf.Tensor:
-        return _layer_norm(values, scope, self._norm_gain, self._norm_shift) if self._layer_norm else values
+        return normalise(values, scope, self._norm_gain, self._norm_shift) if self._layer_norm else values
 
     def call(self, inputs: tf.Tensor, state: Any) -> tuple[tf.Tensor, Any]:
         carry, hidden = state
@@ -58,7 +58,7 @@ class LayerNormBasicLSTMCell(SizedCell):
         return hidden, LSTMStateTuple(carry, hidden)
 
 
-def _sharded(name: str, rows: int, columns: int, shards: int, dtype: tf.DType) -> tf.Tensor:
+def sharded(name: str, rows: int, columns: int, shards: int, dtype: tf.DType) -> tf.Tensor:
     if shards > rows:
         raise ValueError(f"{rows} rows cannot be split into {shards} shards.")
     sizes = [rows // shards + (index < rows % shards) for index in range(shards)]
@@ -95,14 +95,14 @@ class CoupledInputForgetGateLSTMCell(SizedCell):
         self._layer_norm, self._norm_gain, self._norm_shift = layer_norm, norm_gain, norm_shift
 
     def _normalised(self, values: tf.Tensor, scope: str) -> tf.Tensor:
-        return _layer_norm(values, scope, self._norm_gain, self._norm_shift) if self._layer_norm else values
+        return normalise(values, scope, self._norm_gain, self._norm_shift) if self._layer_norm else values
 
     def call(self, inputs: tf.Tensor, state: Any) -> tuple[tf.Tensor, Any]:
         units, dtype = self._num_units, inputs.dtype
         carry, hidden = state if self._state_is_tuple else tf.split(state, [units, self.output_size], 1)
         joined = tf.concat([inputs, hidden], 1)
         with tf.variable_scope(tf.get_variable_scope(), initializer=self._initializer):
-            gates = joined @ _sharded("W", width(joined.shape), 3 * units, self._unit_shards, dtype)
+            gates = joined @ sharded("W", width(joined.shape), 3 * units, self._unit_shards, dtype)
             bias = tf.get_variable("B", [3 * units], dtype, tf.zeros_initializer())
             gates = tf.split(gates if self._layer_norm else gates + bias, 3, 1)
             candidate, keep, read = map(self._normalised, gates, ("transform", "forget", "output"))
@@ -114,7 +114,7 @@ class CoupledInputForgetGateLSTMCell(SizedCell):
                 read += tf.get_variable("W_O_diag", [units], dtype) * carry
             hidden = tf.sigmoid(read) * self._activation(carry)
             if self._num_proj:
-                hidden @= _sharded("W_P", units, self._num_proj, self._proj_shards, dtype)
+                hidden @= sharded("W_P", units, self._num_proj, self._proj_shards, dtype)
                 if self._proj_clip is not None:
                     hidden = tf.clip_by_value(hidden, -self._proj_clip, self._proj_clip)
         return hidden, LSTMStateTuple(carry, hidden) if self._state_is_tuple else tf.concat([carry, hidden], 1)

@@ -1,8 +1,9 @@
-"""A dimension may be a whole float or a string of digits, such as the `units / 2` of code written for Python 2."""
+"""A dimension may be a boolean, a string of digits, or a whole float such as the `units / 2` of Python 2's code."""
 
 import numbers
 from typing import Any
 
+import numpy as np
 from tensorflow.python.framework.tensor_shape import Dimension
 
 
@@ -10,7 +11,11 @@ def apply() -> None:
     todays = Dimension.__init__
 
     def __init__(self: Any, value: Any) -> None:
-        if type(value) is int or value is None or hasattr(value, "__index__"):
+        if type(value) is int or value is None:
+            todays(self, value)
+        elif isinstance(value, bool | np.bool_):
+            todays(self, int(value))
+        elif hasattr(value, "__index__"):
             todays(self, value)
         elif isinstance(value, str | bytes):
             todays(self, int(value))

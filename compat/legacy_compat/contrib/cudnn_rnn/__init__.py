@@ -1,0 +1,1 @@
+"""cuDNN's recurrent networks from ordinary operations, so that they run on any device."""

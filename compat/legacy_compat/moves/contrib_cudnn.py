@@ -1,0 +1,26 @@
+"""tf.contrib.cudnn_rnn."""
+
+from legacy_compat.tables import Names, members, modules
+
+_CUDNN = "tensorflow.contrib.cudnn_rnn"
+_OURS = "legacy_compat.contrib.cudnn_rnn"
+_NETWORKS = "CudnnGRU CudnnLSTM CudnnRNNRelu CudnnRNNTanh"
+
+NAMES_TF1: Names = {
+    **members(_CUDNN, "legacy_compat.contrib.rnn.light_cells", "CudnnCompatibleGRUCell CudnnCompatibleLSTMCell"),
+    **members(_CUDNN, f"{_OURS}.layers", _NETWORKS),
+    **members(
+        _CUDNN,
+        f"{_OURS}.saving",
+        """CudnnGRUSaveable CudnnLSTMSaveable CudnnRNNReluSaveable CudnnRNNTanhSaveable CudnnParamsFormatConverterGRU
+        CudnnParamsFormatConverterLSTM CudnnParamsFormatConverterRelu CudnnParamsFormatConverterTanh""",
+    ),
+    **members(f"{_CUDNN}.python.ops.cudnn_rnn_ops", f"{_OURS}.ops", _NETWORKS),
+    **modules(f"{_CUDNN}.python.ops", "cudnn_rnn_ops", _CUDNN, f"{_OURS}.layout", f"{_OURS}.saving"),
+    **modules(f"{_CUDNN}.python.layers", "cudnn_rnn", _CUDNN, f"{_OURS}.layout"),
+    f"{_CUDNN}.python.layers.*": _CUDNN,
+}
+
+DIFFERENCES = {
+    _CUDNN: "It runs on any device, as ordinary ops without cuDNN's speed. `skip_input` and `num_proj` are refused.",
+}

@@ -1,0 +1,70 @@
+"""tf.contrib.quantize: the variables that a rewrite adds, and the numbers over a few steps of training."""
+
+import functools
+
+import tensorflow as tf
+from contrib_kit import const, digest
+from kit import error_of, fixed_session, variable_shapes
+
+slim = tf.contrib.slim
+quantize = tf.contrib.quantize
+
+
+def normalised(training, **options):
+    parameters = {"is_training": training, "scale": True, "decay": 0.5, **options}
+    return {"normalizer_fn": slim.batch_norm, "normalizer_params": parameters}
+
+
+def hard_swish(x, _):
+    y = slim.conv2d(x, 3, 1, activation_fn=None, **normalised(False))
+    return tf.tanh(y * tf.nn.relu6(y + 3) * 0.16)
+
+
+def residual(x, training):
+    with tf.variable_scope("block"):
+        return tf.nn.relu(x + slim.conv2d(slim.conv2d(x, 3, 1), 3, 1, activation_fn=None, **normalised(training)))
+
+
+NETWORKS = {
+    "dense": lambda x, _: slim.fully_connected(slim.fully_connected(slim.flatten(x), 3), 2, None),
+    "batch_norm": lambda x, training: slim.conv2d(x, 2, 2, **normalised(training)),
+    "unfused": lambda x, training: slim.conv2d(x, 2, 1, **normalised(training, fused=False)),
+    "dense_batch_norm": lambda x, training: slim.fully_connected(tf.reshape(x, [8, -1]), 2, **normalised(training)),
+    "depthwise": lambda x, training: slim.separable_conv2d(x, None, 2, 2, **normalised(training)),
+    "separable": lambda x, _: slim.separable_conv2d(x, 2, 1, 1),
+    "residual": residual,
+    "sum_after_activation": lambda x, _: tf.tanh(x + slim.conv2d(x, 3, 1)),
+    "linear_bottleneck": lambda x, t: tf.tanh(x + slim.conv2d(x, 3, 1, activation_fn=tf.identity, **normalised(t))),
+    "no_bias": lambda x, _: slim.conv2d(x, 3, 1, biases_initializer=None),
+    "other_activation": lambda x, _: slim.conv2d(x, 3, 1, activation_fn=tf.tanh),
+    "hard_swish": hard_swish,
+}
+
+
+def run(network, training=True, **options):
+    outputs = tf.sin(network(const("x", 2, 4, 4, 3), training))
+    rewrite = quantize.experimental_create_training_graph if training else quantize.experimental_create_eval_graph
+    # Few bits, so that a last digit seldom decides a rounding.
+    rewrite(weight_bits=4, activation_bits=3, **options)
+    step = tf.train.GradientDescentOptimizer(0.1).minimize(tf.reduce_mean(outputs)) if training else tf.no_op()
+    session, seen = fixed_session(), []
+    for _ in range(2 if options else 1):
+        for fetch in step, tf.get_collection(tf.GraphKeys.UPDATE_OPS):
+            session.run(fetch)
+        seen.append(digest(session.run(outputs)))
+    return seen, variable_shapes(), list(map(digest, session.run(tf.trainable_variables())))
+
+
+CASES = {name: functools.partial(run, network) for name, network in NETWORKS.items()}
+CASES["evaluation"] = functools.partial(run, residual, training=False)
+CASES["delays"] = functools.partial(run, NETWORKS["dense"], quant_delay=3, symmetric=True)
+CASES["frozen"] = functools.partial(run, NETWORKS["batch_norm"], freeze_bn_delay=3)
+CASES["scoped"] = functools.partial(run, NETWORKS["dense"], scope="fully_connected_1")
+
+
+def case_plain_forms():
+    outputs = slim.fully_connected(const("x", 2, 3), 2)
+    quantize.create_eval_graph()
+    names = variable_shapes()
+    tf.train.GradientDescentOptimizer(0.1).minimize(tf.reduce_sum(outputs))
+    return names, error_of(quantize.create_training_graph)

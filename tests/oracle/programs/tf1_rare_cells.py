@@ -1,0 +1,62 @@
+"""The cells and optimizers of tf.contrib that few projects use."""
+
+import functools
+
+import tensorflow as tf
+from contrib_kit import const, observe, values_of
+from kit import fixed_session, variable_shapes
+from tensorflow.contrib.opt.python.training import sign_decay
+from tensorflow.contrib.rnn.python.ops import rnn_cell
+
+rnn = tf.contrib.rnn
+WINDOWS = {"feature_size": 2, "frequency_skip": 2}
+BLOCKS = {"num_frequency_blocks": [1, 2], "start_freqindex_list": [0, 2], "end_freqindex_list": [2, 6], **WINDOWS}
+CELLS = {
+    "grouped": lambda: rnn.GLSTMCell(4, num_proj=2, number_of_groups=2, activation=tf.sin),
+    "intersection": lambda: rnn.IntersectionRNNCell(3, 3),
+    "phased": lambda: rnn.PhasedLSTMCell(3, True),
+    "layer_norm": lambda: rnn_cell.LayerNormLSTMCell(3, True, 0.4, num_proj=2, proj_clip=0.1, layer_norm=True),
+    "layer_norm_off": lambda: rnn_cell.LayerNormLSTMCell(3),
+    "weight_norm": lambda: rnn_cell.WeightNormLSTMCell(3, use_peepholes=True, num_proj=2),
+    "time_frequency": lambda: rnn.TimeFreqLSTMCell(2, True, 0.5, feature_size=4, frequency_skip=2),
+    "grid": lambda: rnn.GridLSTMCell(2, True, **BLOCKS),
+    "grid_shared": lambda: rnn.GridLSTMCell(
+        2, True, True, num_frequency_blocks=[3], couple_input_forget_gates=True, state_is_tuple=False, **WINDOWS
+    ),
+    "grid_both_ways": lambda: rnn.BidirectionalGridLSTMCell(2, backward_slice_offset=1, **BLOCKS),
+}
+
+
+def two_steps(make):
+    cell = make()
+    sizes = 8 if isinstance(cell, rnn.TimeFreqLSTMCell) else cell.state_size
+    state = tf.nest.map_structure(lambda size: const("state", 2, size), sizes)
+    for step in "ab":
+        inputs = const(step, 2, 6)
+        output, state = cell((const("times", 2, 1), inputs) if isinstance(cell, rnn.PhasedLSTMCell) else inputs, state)
+    return observe([output, state]), str(cell.state_size), cell.output_size
+
+
+CASES = {name: functools.partial(two_steps, make) for name, make in CELLS.items()}
+
+
+def case_adam_by_the_global_step():
+    step, updates = tf.train.get_or_create_global_step(), []
+    for name, kind in ("whole", tf.contrib.opt.AdamGSOptimizer), ("lazy", tf.contrib.opt.LazyAdamGSOptimizer):
+        table, scale = tf.get_variable(name, [3, 2]), tf.get_variable(name + "_scale", [])
+        loss = tf.reduce_sum(tf.sin(tf.gather(table, [step % 3]) * scale))
+        updates.append(kind(step, 0.1).minimize(loss, var_list=[table, scale]))
+    session, advance = fixed_session(), step.assign_add(1)
+    for _ in range(3):
+        session.run(updates)
+        session.run(advance)
+    return session.run(tf.trainable_variables()), variable_shapes()
+
+
+def case_sign_decays():
+    schedules = [
+        sign_decay.get_linear_decay_fn(10),
+        sign_decay.get_cosine_decay_fn(10, 2, 1.3),
+        sign_decay.get_restart_decay_fn(10, 3, 2),
+    ]
+    return values_of([schedule(tf.constant(step)) for schedule in schedules for step in (0, 4, 7, 12)])
