@@ -24,12 +24,17 @@ def _limit(device: str) -> int:
     return next(found.memory_limit for found in device_lib.list_local_devices() if found.name == f"/device:{device}")
 
 
+def _usage(device: str) -> dict[str, int]:
+    """The CPU's allocator keeps no count, and so reports zero."""
+    return {"current": 0, "peak": 0} if device == "CPU:0" else tf.config.experimental.get_memory_info(device)
+
+
 def BytesInUse() -> tf.Tensor:
-    return _reading("BytesInUse", lambda device: tf.config.experimental.get_memory_info(device)["current"])
+    return _reading("BytesInUse", lambda device: _usage(device)["current"])
 
 
 def MaxBytesInUse() -> tf.Tensor:
-    return _reading("MaxBytesInUse", lambda device: tf.config.experimental.get_memory_info(device)["peak"])
+    return _reading("MaxBytesInUse", lambda device: _usage(device)["peak"])
 
 
 def BytesLimit() -> tf.Tensor:

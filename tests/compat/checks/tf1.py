@@ -162,3 +162,21 @@ def test_memory_stats(tf_graph):
     now, peak, limit = tf.Session().run([stats.BytesInUse(), stats.MaxBytesInUse(), stats.BytesLimit()])
     assert 0 <= now <= peak
     assert limit > 0
+
+
+def test_small_internals(tf_graph):
+    import keras
+    from tensorflow.python.eager import context, profiler
+    from tensorflow.python.estimator import util
+    from tensorflow.python.framework import common_shapes
+
+    assert (context.in_graph_mode(), context.in_eager_mode()) == (True, False)
+    assert [shape.rank for shape in common_shapes.unknown_shape(tf.unique([1])[0].op)] == [None, None]
+    with pytest.raises(profiler.ProfilerNotRunningError):
+        profiler.stop()
+    layer = tf.keras.layers.Dense(1, dtype="float64")
+    assert keras.mixed_precision.experimental.get_layer_policy(layer).name == "float64"
+    numbers = tf.data.make_initializable_iterator(tf.data.Dataset.range(5, 6))
+    number = numbers.get_next()
+    with tf.train.MonitoredSession(hooks=[util.MultiHostDatasetInitializerHook([numbers.initializer])]) as session:
+        assert session.run(number) == 5

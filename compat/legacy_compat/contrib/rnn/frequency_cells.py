@@ -107,8 +107,8 @@ class GridLSTMCell(_OverFrequencies):
         ]
         name = type(self).__name__.replace("Cell", "StateTuple")
         named_tuple: Any = collections.namedtuple
-        self.state_tuple_type = named_tuple(name, fields) if state_is_tuple else None
-        sizes = self.state_tuple_type(*[num_units] * len(fields)) if state_is_tuple else num_units * len(fields)
+        self.state_tuple_type: Any = named_tuple(name, fields) if state_is_tuple else None
+        sizes = self.state_tuple_type(*[num_units] * len(fields)) if self.state_tuple_type else num_units * len(fields)
         self._set_sizes(sizes, num_units * len(fields))
 
     def _weights(self, axis: str, block: int, dtype: tf.DType) -> tuple[Any, Any, dict[str, Any]]:
