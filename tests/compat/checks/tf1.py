@@ -180,3 +180,15 @@ def test_small_internals(tf_graph):
     number = numbers.get_next()
     with tf.train.MonitoredSession(hooks=[util.MultiHostDatasetInitializerHook([numbers.initializer])]) as session:
         assert session.run(number) == 5
+
+
+def test_small_names_of_standalone_keras(tf_graph):
+    from keras import backend, layers
+    from keras.utils import generic_utils
+
+    assert backend.slice(tf.ones([3, 2]), [1, 0], [2, 1]).shape == [2, 1]
+    assert layers.AtrousConv1D(1, 2, atrous_rate=2)(tf.ones([1, 5, 1])).shape == [1, 3, 1]
+    assert layers.AtrousConv2D(1, 2, 1, atrous_rate=2)(tf.ones([1, 5, 5, 1])).shape == [1, 3, 5, 1]
+    assert layers.Merge(mode="concat")([tf.ones([1, 2]), tf.ones([1, 3])]).shape == [1, 5]
+    assert [generic_utils.unpack_singleton(items) for items in ([1], [1, 2])] == [1, [1, 2]]
+    assert generic_utils.object_list_uid([tf, np]) != generic_utils.object_list_uid([np, tf])
