@@ -8,6 +8,7 @@ from absl import flags
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGES = ["data.md", "gradients.md", "mixed-precision.md", "loops.md", "measuring.md"]
+PAGES += [f"api/{page.name}" for page in sorted((DOCS / "api").glob("*.md"))]
 
 
 @pytest.fixture(autouse=True)

@@ -2,9 +2,11 @@
 
 import functools
 import inspect
+import re
 from pathlib import Path
 
 import legacy_train
+from tests.test_doc_examples import DOCS, PAGES
 
 RELEASED = Path(__file__).with_name("public_api.txt")
 
@@ -28,3 +30,42 @@ def test_released_names_and_arguments_remain_and_new_names_are_listed():
     released = {name: rest for name, *rest in map(str.split, RELEASED.read_text().splitlines())}
     assert sorted(surface()) == sorted(released)
     assert {name: arguments(name)[: len(listed)] for name, listed in released.items()} == released
+
+
+# Public names that no test or example uses, and why that is all right.
+UNTESTED = dict.fromkeys(
+    [
+        "ClassificationOutput",
+        "EvalOutput",
+        "ExportOutput",
+        "GlobalStepWaiterHook",
+        "NanTensorHook",
+        "SecondOrStepTimer",
+    ],
+    "It is TensorFlow's own class, which we only name.",
+)
+
+
+def test_every_name_is_used_by_a_test_or_an_example():
+    sources = [path.read_text() for path in RELEASED.parent.rglob("*.py") if path.name != Path(__file__).name]
+    examples = [
+        block for page in PAGES for block in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.S)
+    ]
+    words = set(re.findall(r"\w+", "\n".join(sources + examples)))
+    assert sorted({name.rpartition(".")[2] for name in surface()} - words) == sorted(UNTESTED)
+
+
+def test_the_reference_has_every_name_with_its_arguments_and_result():
+    text = "".join(page.read_text() for page in (DOCS / "api").glob("*.md"))
+    sections = {name: part for part in text.split("\n## ")[1:] for name in re.findall("`(.*?)`", part.split("\n")[0])}
+    missing = []
+    for name in surface():
+        section = sections.get(name.removeprefix("estimator.").removeprefix("v2."), "")
+        value = functools.reduce(getattr, name.split("."), legacy_train)
+        named = set(re.findall(r"\w+", " ".join(re.findall("`(.*?)`", section))))
+        missing += [
+            f"{name}({one})" for one in arguments(name) if one not in named | {"args", "kwargs", "options", "schedule"}
+        ]
+        if not section or (inspect.isfunction(value) and "\nReturns" not in section):
+            missing.append(name)
+    assert missing == []

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf import denormals
+
 
 class Plan:
     """What TensorFlow works out from the fetches on each `Session.run`, worked out once."""
@@ -34,8 +36,12 @@ class DirectRunner:
         from tensorflow.python.client import pywrap_tf_session
 
         self._session = session
-        self._entry = pywrap_tf_session.TF_SessionRun_wrapper
-        self._options = {False: None, True: _calling_thread_options()}
+        entry = pywrap_tf_session.TF_SessionRun_wrapper
+        # The entry point and its options, in the pool and in the calling thread.
+        self._ways = [
+            (entry, None),
+            (denormals.flushing(entry), _calling_thread_options()) if denormals.can_flush() else (entry, None),
+        ]
         self._do_call = session._do_call
         session._extend_graph()
 
@@ -45,14 +51,14 @@ class DirectRunner:
         """The cheapest call that gives the tensors' values. Pass its errors to `explained`."""
         outputs = [tensor._as_tf_output() for tensor in tensors]
         operations = [op._c_op for op in targets]
-        options = self._options[in_calling_thread]
-        return functools.partial(self._entry, self._session._session, options, {}, outputs, operations, None)
+        entry, options = self._ways[in_calling_thread]
+        return functools.partial(entry, self._session._session, options, {}, outputs, operations, None)
 
     def run(self, plan: Plan, feeds: Sequence[tuple[tf.Tensor, np.ndarray]], in_calling_thread: bool) -> Any:
         fed = {tensor._as_tf_output(): array for tensor, array in feeds}
-        options = self._options[in_calling_thread]
+        entry, options = self._ways[in_calling_thread]
         try:
-            values = self._entry(self._session._session, options, fed, plan.outputs, plan.targets, None)
+            values = entry(self._session._session, options, fed, plan.outputs, plan.targets, None)
         except tf.errors.OpError as error:
             raise self.explained(error) from None
         return plan.handler.build_results(self._session, values)

@@ -8,12 +8,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from legacy_train.cluster.tf_config import ALL_REDUCE, PLACEMENTS
+from legacy_train.cluster.tf_config import ALL_REDUCE, CHIEF, EVALUATOR, PLACEMENTS, PS, WORKER
 from legacy_train.tools.errors import UsageError
-from legacy_train.tools.launch import kubeflow, local, slurm
+from legacy_train.tools.launch import kubeflow, local, resources, slurm
 from legacy_train.tools.launch.plan import Plan
 
 _CLEAN = re.compile(r"--?clean(=(?!(?i:false|f|0|no)$).*)?")
+_ROLE = "((chief|worker|ps|evaluator)=)?"
 _TASK_FLAGS = ("workers", "ps", "placement", "pack_size", "max_restarts", "tf", "port")
 
 
@@ -55,6 +56,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--pack_size", type=_at_least(0), metavar="BYTES", help="how much all-reduce sends at once")
     add("--max_restarts", type=_at_least(0), default=3, metavar="N", help="for each task (default: 3)")
     add("--tf", choices=["1", "2"], help="the TensorFlow that the script is written for (default: 1)")
+    gpus = _matching(r"\d+|[-\w/]+,([-\w/]+,?)*", "a count, or ids with commas such as 0,2")
+    add("--gpus", type=gpus, metavar="N|IDS", help="GPUs for the whole job, shared among the tasks that train")
     add("-m", dest="module", nargs=argparse.REMAINDER, help="run a module instead of a script")
     add("target", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     where = parser.add_argument_group("other places to run").add_mutually_exclusive_group()
@@ -67,7 +70,18 @@ def _parser() -> argparse.ArgumentParser:
     add("--time", type=_matching(r"(\d+-)?\d+(:\d+){0,2}", "a limit such as 4:00:00"), help="Slurm's time limit")
     add("--notice", type=_at_least(30), metavar="SECS", help="signal so long before that limit (default: 120)")
     add("--no_requeue", action="store_true", help="do not requeue the Slurm job after that signal")
-    add("--port", type=_at_least(1), help="the first port on each Slurm node (default: one derived from the job id)")
+    add(
+        "--port",
+        type=_at_least(1),
+        help="the first port on each Slurm node (default: one derived from the job and the step)",
+    )
+    cpus = _matching(rf"{_ROLE}[1-9]\d*", "a count such as 4, or ps=4")
+    add("--cpus", type=cpus, action="append", default=[], metavar="[ROLE=]N", help="for each task, or each of a role")
+    memory = _matching(rf"{_ROLE}[1-9]\d*[MG]", "a size such as 512M or 8G, or ps=8G")
+    add("--memory", type=memory, action="append", default=[], metavar="[ROLE=]SIZE", help="likewise")
+    option = _matching(r"--?[a-zA-Z][^\r\n]*", "one option of sbatch, as in --sbatch_option=--partition=gpu")
+    add("--sbatch_option", type=option, action="append", default=[], metavar="OPTION", help="a further #SBATCH line")
+    add("--setup", action="append", default=[], metavar="COMMAND", help="a shell line to run before the tasks start")
     add("--image", help="the TFJob's container image, which has legacy-train and the script")
     claim = _matching(r"[^:]+:/.*", "CLAIM:/PATH")
     add("--volume", type=claim, metavar="CLAIM:/PATH", help="a volume that all pods mount, for model_dir")
@@ -89,13 +103,28 @@ def main(argv: Sequence[str]) -> int:
         raise UsageError(str(error)) from None
     workers = options.workers or max(1, len(addresses) - options.ps - options.evaluator)
     plan = Plan(
-        command, workers, options.ps, options.evaluator, options.max_restarts, options.placement, options.pack_size
+        command,
+        workers,
+        options.ps,
+        options.evaluator,
+        options.max_restarts,
+        options.placement,
+        options.pack_size,
+        _resources(options, workers),
     )
     name = options.name or "legacy-train"
     if options.sbatch:
         passed = [f"--{flag}={getattr(options, flag)}" for flag in _TASK_FLAGS if getattr(options, flag) is not None]
         args = [*passed, *(["--evaluator"] if options.evaluator else []), *target]
-        script = slurm.batch_script(plan, args, name, options.time, options.notice or 120, not options.no_requeue)
+        batch = slurm.Batch(
+            name=name,
+            time_limit=options.time,
+            notice_secs=options.notice or 120,
+            requeue=not options.no_requeue,
+            options=options.sbatch_option,
+            setup=options.setup,
+        )
+        script = slurm.batch_script(plan, args, batch)
         return _write(options.sbatch, script, "#!/bin/bash\n#SBATCH")
     if options.tfjob:
         claim = options.volume and tuple(options.volume.split(":", 1))
@@ -103,10 +132,43 @@ def main(argv: Sequence[str]) -> int:
             options.tfjob, kubeflow.manifest(plan, name, options.image, claim), '{\n  "apiVersion": "kubeflow'
         )
     if not options.slurm:
-        return local.run(plan)
+        return local.run(plan, _local_gpus(options, workers))
     if len(plan.roles) != len(addresses):
         raise UsageError(f"the job has {len(plan.roles)} tasks, but srun started {len(addresses)}.")
     return slurm.run_task(plan, addresses)
+
+
+def _local_gpus(options: argparse.Namespace, trainers: int) -> list[str] | None:
+    try:
+        ids = None if options.gpus is None else resources.devices(options.gpus)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    if ids and len(ids) > trainers and len(ids) % trainers:
+        raise UsageError(f"{trainers} trainers cannot share {len(ids)} GPUs evenly.")
+    return ids
+
+
+def _resources(options: argparse.Namespace, trainers: int) -> dict[str, resources.Resources]:
+    """What a scheduler is asked for. A value for `worker` holds for the chief too, unless the chief has its own."""
+    if not (options.sbatch or options.tfjob):
+        return {}
+    if options.gpus and not (options.gpus.isdecimal() and int(options.gpus) % trainers == 0):
+        raise UsageError(f"for a scheduler, --gpus must be a count that the {trainers} trainers can share evenly.")
+
+    def given(values: list[str], kind: str) -> str | None:
+        by_role = {role: amount for role, _, amount in (value.rpartition("=") for value in values)}
+        return by_role.get(kind) or by_role.get(WORKER if kind == CHIEF else kind) or by_role.get("")
+
+    needs = {}
+    for kind in (CHIEF, WORKER, PS, EVALUATOR):
+        cpus = given(options.cpus, kind)
+        memory = given(options.memory, kind)
+        needs[kind] = resources.Resources(
+            gpus=int(options.gpus or 0) // trainers if kind in resources.TRAINERS else 0,
+            cpus=int(cpus) if cpus else None,
+            megabytes=int(memory[:-1]) * (1024 if memory.endswith("G") else 1) if memory else None,
+        )
+    return needs
 
 
 def _check_flags(options: argparse.Namespace) -> None:
@@ -116,6 +178,10 @@ def _check_flags(options: argparse.Namespace) -> None:
         "no_requeue": ["sbatch"],
         "port": ["sbatch", "slurm"],
         "name": ["sbatch", "tfjob"],
+        "cpus": ["sbatch", "tfjob"],
+        "memory": ["sbatch", "tfjob"],
+        "sbatch_option": ["sbatch"],
+        "setup": ["sbatch"],
         "image": ["tfjob"],
         "volume": ["tfjob"],
         "tfjob": ["image"],
@@ -123,6 +189,8 @@ def _check_flags(options: argparse.Namespace) -> None:
     for flag, owners in belongs_with.items():
         if getattr(options, flag) and not any(getattr(options, owner) for owner in owners):
             raise UsageError(f"--{flag} needs {' or '.join('--' + owner for owner in owners)}.")
+    if options.gpus and options.slurm:
+        raise UsageError("under --slurm the GPUs come from Slurm. Give srun --gpus-per-task instead of --gpus.")
     if options.placement and (options.placement == ALL_REDUCE) == bool(options.ps):
         raise UsageError(f"--placement {options.placement} needs {'no --ps' if options.ps else '--ps 1 or more'}.")
 

@@ -59,9 +59,9 @@ class Agreement(Monitor):
         progress = self.progress
         is_late = self._save_secs is not None and time.monotonic() >= self._saved_at + self._save_secs
         _, stop, save, *signalled = self._vote(session, progress.stop_requested or self._wants_stop, is_late)
-        for number, votes in zip(signals.NUMBERS, signalled):
-            if votes:
-                self._guard.exit(number)
+        if numbers := [number for number, votes in zip(signals.NUMBERS, signalled) if votes]:
+            # No task ends before the chief's save is whole, or it would be restarted from the one before.
+            self._guard.act(numbers, wait_for_others=lambda: self._vote(session))
         if save and self._checkpointer:
             self._checkpointer.wake(session)
             self._saved_at = time.monotonic()

@@ -10,6 +10,7 @@ import tensorflow.compat.v1 as tf
 from legacy_train._tf import distribute
 from legacy_train.cluster import lockstep, servers, strategies, tf_config, waiting
 from legacy_train.cluster.job_state import JobState
+from legacy_train.cluster.save_request import SaveRequest
 from legacy_train.runtime.saving import Checkpointer
 from legacy_train.runtime.signals import Guard
 from legacy_train.runtime.step_loop import StepLoop
@@ -45,7 +46,7 @@ class Role:
         """`prepare` restores or initialises the variables. `join` succeeds only once another task has."""
         return prepare()
 
-    def around_steps(self, loop: StepLoop) -> contextlib.AbstractContextManager[None]:
+    def around_steps(self, loop: StepLoop, guard: Guard) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
     def announce(self, finished: bool) -> None:
@@ -67,6 +68,11 @@ class _Chief(Role):
         waiting.wait_for_servers(self._task, self._config.session_creation_timeout_secs)
         return prepare()
 
+    def around_steps(self, loop: StepLoop, guard: Guard) -> contextlib.AbstractContextManager[None]:
+        if self.leads and tf_config.PS in self._task.cluster:
+            return SaveRequest(self._config.model_dir).answered_by(guard)
+        return contextlib.nullcontext()
+
     def announce(self, finished: bool) -> None:
         if self.leads:
             self._state.announce(finished)
@@ -85,7 +91,7 @@ class _FreeWorker(Role):
         time.sleep(min(config.experimental_max_worker_delay_secs or 0, (config.task_id + 1) * _DELAY_SECS_A_WORKER))
         return waiting.join_chief(self._task, self._state, config.session_creation_timeout_secs, join)
 
-    def around_steps(self, loop: StepLoop) -> contextlib.AbstractContextManager[None]:
+    def around_steps(self, loop: StepLoop, guard: Guard) -> contextlib.AbstractContextManager[None]:
         return waiting.ending_with_chief(loop, self._state)
 
 
@@ -122,7 +128,7 @@ def serve_unless_trainer(config: Any, session_config: tf.ConfigProto, is_done: b
     if task.kind == tf_config.PS:
         state = JobState(config.model_dir, task)
         servers.ensure_started(task, session_config, config.protocol)
-        waiting.serve_parameters(task, state, is_done)
+        waiting.serve_parameters(task, state, SaveRequest(config.model_dir), is_done)
 
 
 def take(config: Any, strategy: Any, session_config: tf.ConfigProto) -> Role:

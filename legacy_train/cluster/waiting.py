@@ -12,13 +12,13 @@ import tensorflow.compat.v1 as tf
 from legacy_train._log import log
 from legacy_train.cluster import servers
 from legacy_train.cluster.job_state import JobState
+from legacy_train.cluster.save_request import SaveRequest
 from legacy_train.cluster.tf_config import PS, Task
 from legacy_train.runtime import signals
 from legacy_train.runtime.step_loop import StepLoop
 
 POLL_SECS = 0.5
 _WORKERS_GRACE_SECS = 20
-_SIGNAL_GRACE_SECS = 25
 # A job that is already at max_steps needs its servers only if the script goes on to a further call.
 _PATIENCE_WHEN_REACHED_SECS = 45
 _BLOCKED_SECS = 5
@@ -28,25 +28,24 @@ class JobOver(Exception):
     """The chief finished before this worker could join."""
 
 
-def serve_parameters(task: Task, state: JobState, has_reached_end: bool) -> NoReturn:
+def serve_parameters(task: Task, state: JobState, request: SaveRequest, has_reached_end: bool) -> NoReturn:
     """Serves until the job is over and the chief has gone, since its script may call `train` again. Then exits.
 
+    On a signal it first waits for the chief, who needs the variables for a last checkpoint.
     It does not return: on the old releases it never did, so the rest of a script does not expect to run here.
     """
     chief, *workers = task.trainer_addresses
     patience = {"patience_secs": _PATIENCE_WHEN_REACHED_SECS} if has_reached_end else {}
-    with signals.guarded() as guard, guard.urgency(False):
-        guard.negotiate(True)
-        while not signals.pending:
-            if state.is_over(**patience) and not state.is_running() and not servers.is_listening(chief):
-                _wait_until_gone(workers, _WORKERS_GRACE_SECS)
-                log.info("The job is over, so this parameter server ends.")
-                sys.exit(0)
+    with (
+        signals.guarded() as guard,
+        guard.protecting(lambda: request.ask_and_wait(lambda: servers.is_listening(chief))),
+    ):
+        while not (state.is_over(**patience) and not state.is_running() and not servers.is_listening(chief)):
             time.sleep(POLL_SECS)
-        # The chief got the same signal, and needs the variables for its last checkpoint.
-        guard.keep_own_deadline()
-        _wait_until_gone([chief], _SIGNAL_GRACE_SECS)
-        guard.exit(signals.pending[0], save=False)
+            signals.attend()
+    _wait_until_gone(workers, _WORKERS_GRACE_SECS)
+    log.info("The job is over, so this parameter server ends.")
+    sys.exit(0)
 
 
 def _wait_until_gone(addresses: list[str], most_secs: float) -> None:
@@ -66,7 +65,7 @@ def wait_for_servers(task: Task, timeout_secs: float, is_over: Callable[[], bool
         if time.monotonic() > reported + 30:
             reported = time.monotonic()
             log.warning("Still waiting for the parameter server at %s.", ", ".join(missing))
-        signals.exit_if_signalled()
+        signals.attend()
         time.sleep(POLL_SECS)
 
 
@@ -80,7 +79,7 @@ def join_chief(task: Task, state: JobState, timeout_secs: float, try_join: Calla
         except tf.errors.DeadlineExceededError:
             if time.monotonic() > deadline:
                 raise
-        signals.exit_if_signalled()
+        signals.attend()
         time.sleep(POLL_SECS)
     raise JobOver
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train._tf import devices
 from legacy_train.engine import replicas
 from legacy_train.engine.model import Hooks, InputFn, Model
 from legacy_train.engine.spec import ModeKeys, Spec
@@ -27,6 +28,7 @@ class Built(NamedTuple):
 
 @contextlib.contextmanager
 def new_graph(model: Model) -> Iterator[tf.Graph]:
+    devices.configure(model.session_config)
     with tf.Graph().as_default() as graph:
         graph.seed = model.config.tf_random_seed
         yield graph

@@ -3,6 +3,7 @@
 import contextlib
 import contextvars
 import dataclasses
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -37,7 +38,8 @@ _current: contextvars.ContextVar[Call | None] = contextvars.ContextVar("training
 
 
 def has_reached(model: Model, max_steps: int | None) -> bool:
-    newest = None if max_steps is None else checkpoints.latest(model.model_dir)
+    resumes = max_steps is not None and checkpoints.to_resume(model.model_dir)
+    newest = checkpoints.latest(model.model_dir) if resumes else None
     try:
         return bool(newest and checkpoints.saved_step(newest) >= (max_steps or 0) and not checkpoints.damage(newest))
     except (tf.errors.OpError, IndexError):  # training deals with the damage
@@ -92,7 +94,7 @@ def prepared(
     trainer = Trainer(call, spec, input_hooks, hooks, listeners)
     with contextlib.ExitStack() as stack:
         if trainer.saved_prefix:
-            stack.enter_context(lock.only_trainer(call.model.model_dir))
+            stack.enter_context(lock.only_trainer(os.path.dirname(trainer.saved_prefix) or "."))
             removal.remove_unfinished_saves(trainer.saved_prefix)
         call.role.announce(finished=False)
         stack.callback(trainer.close)
@@ -140,11 +142,12 @@ class Trainer:
         loop = self._loop = self._loop or self._new_loop()
         if loop.session:
             loop.session.run(self._reset_locals)
-        with self._call.role.around_steps(loop):
+        with self._call.role.around_steps(loop, self._call.guard):
             loop.start()
             with self._call.guard.protecting(self._save_now):
                 loop.run()
                 loop.finish()
+                signals.attend()  # before the position goes, or the rerun would train this call again
         if self.saved_prefix:  # after a finished call, the next one reads its input from the start
             removal.remove_input_positions(self._call.model.model_dir)
         log.info("Loss for final step: %s.", loop.progress.loss)
@@ -152,6 +155,8 @@ class Trainer:
 
     def close(self) -> None:
         self._call.role.close()
+        if self._hooks.own_saver:
+            self._hooks.own_saver.close()
         if self._loop:
             self._loop.close()
 
@@ -187,14 +192,15 @@ class Trainer:
                 self._hooks.checkpointer.note_restored(checkpoint)
             return session
 
-        return checkpoints.use_newest_whole(self._call.model.model_dir, open_from, set_aside=bool(self.saved_prefix))
+        folder = self._call.model.model_dir
+        return checkpoints.use_newest_whole(folder, open_from, bool(self.saved_prefix), checkpoints.to_resume(folder))
 
 
 def _warm_start(model: Model) -> None:
     is_first = model.memory.is_first_training()
     if not model.warm_start:
         return
-    existing = checkpoints.listed(model.model_dir)
+    existing = checkpoints.to_resume(model.model_dir)
     if not existing:
         warm_start.apply(model.warm_start)
     elif is_first and model.config.is_chief:

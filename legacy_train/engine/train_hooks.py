@@ -7,6 +7,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train import _guards
 from legacy_train._log import log
 from legacy_train._tf.hooks import SaveSettings, save_settings
 from legacy_train.cluster.lockstep import FollowingCheckpointer
@@ -40,8 +41,10 @@ class TrainingHooks:
         self._guard = guard
         self._spec = spec
         config = model.config
-        self.check = finite.FiniteCheck()
+        self.check = finite.FiniteCheck(spec.loss)
         self._positions = list(self._input_positions(input_hooks, hooks))
+        has_limit = any(isinstance(hook, (StopAfter, tf.train.StopAtStepHook)) for hook in hooks)
+        stuck = health.Stuck(has_limit=has_limit, is_alone=not config.master)
         self.in_order = [
             *(spec.training_chief_hooks if role.leads else ()),
             *self._reporters(),
@@ -49,7 +52,7 @@ class TrainingHooks:
             *self._positions,
             *hooks,
             health.NanLoss(self.check),
-            health.Stuck(spec.train_op, is_alone=not config.master),
+            *([stuck] if _guards.is_on("stuck") else []),
             *([reporting.LossLog(config.log_step_count_steps)] if config.log_step_count_steps else []),
             *spec.training_hooks,
         ]

@@ -9,7 +9,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 import tf_keras
 
-from legacy_train._tf import keras, saving
+from legacy_train._tf import devices, keras, saving
 from legacy_train._types import KerasModel, Path
 from legacy_train.estimator import export
 from legacy_train.estimator.estimator import Estimator
@@ -144,7 +144,7 @@ class Converter:
             saver = self.saver(clone, config.keep_checkpoint_max)
             return EstimatorSpec(mode, predictions, scaffold=tf.train.Scaffold(saver=saver), **parts)
 
-    def save_first_weights(self, model_dir: str, replace: bool = False) -> str:
+    def save_first_weights(self, model_dir: str, session_config: tf.ConfigProto, replace: bool = False) -> str:
         """Stores the model's present weights, for training to start from, unless an earlier run did."""
         folder = os.path.join(model_dir, "keras")
         existing = checkpoints.latest(folder)
@@ -152,7 +152,7 @@ class Converter:
             return existing
         weights = self._model.get_weights()
         files.gfile.makedirs(folder)
-        with tf.Graph().as_default(), tf.Session() as session, contextlib.ExitStack() as cleanup:
+        with tf.Graph().as_default(), tf.Session(config=session_config) as session, contextlib.ExitStack() as cleanup:
             cleanup.callback(self._classes.restore)
             clone = self.clone(ModeKeys.PREDICT)
             saver = self.saver(clone) or tf.train.Saver()
@@ -188,6 +188,7 @@ def model_to_estimator(
         raise ValueError("Give exactly one of keras_model and keras_model_path.")
     if checkpoint_format not in ("saver", "checkpoint", None):
         raise ValueError(f'checkpoint_format must be "saver" or "checkpoint", not {checkpoint_format!r}.')
+    devices.configure(getattr(config, "session_config", None))
     if keras_model is None:
         keras_model = tf_keras.models.load_model(files.as_text(keras_model_path), custom_objects)
     if not isinstance(keras_model, tf_keras.Model):
@@ -198,7 +199,10 @@ def model_to_estimator(
     converter = Converter(keras_model, custom_objects, by_object, metric_names_map, export_outputs)
     estimator = Estimator(converter.model_fn, model_dir, config)
     if keras.is_functional(keras_model) and keras_model.weights:
-        set_warm_start(estimator, WarmStartSettings(converter.save_first_weights(estimator.model_dir)))
+        set_warm_start(
+            estimator,
+            WarmStartSettings(converter.save_first_weights(estimator.model_dir, estimator.config.session_config)),
+        )
     elif keras_model.built and keras_model.weights:
         tf.logging.warning("A subclassed Keras model starts from fresh weights, and not from its present ones.")
     return estimator

@@ -4,13 +4,14 @@ import collections
 import contextlib
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import tensorflow.compat.v1 as tf
 
 from legacy_train._checks import check_whole
+from legacy_train._tf import devices
 from legacy_train._tf.keras import sparing_eager_layers
 from legacy_train._types import OptimizerLike, Path, Strategy
 from legacy_train.cluster import strategies
@@ -18,7 +19,7 @@ from legacy_train.engine import feeding
 from legacy_train.loops.checks import check_one_machine
 from legacy_train.loops.networks import Network
 from legacy_train.loops.wasserstein import Game
-from legacy_train.runtime import sessions, stepper
+from legacy_train.runtime import saves_under_way, sessions, signals, stepper
 from legacy_train.storage import checkpoints, events, files, layout, lock
 
 
@@ -29,7 +30,8 @@ class AdversarialTrainer:
     Keras model. `input_fn` returns a dataset of single real examples, which is repeated and batched. With
     `code_classes`, the noise ends in a one-hot code, and the critic returns scores and that code's logits.
     Each optimizer is a `tf.train.Optimizer`, or a function that makes one or a legacy Keras optimizer.
-    With `model_dir`, it resumes from there, and each `train` ends by saving a checkpoint and its metrics.
+    With `model_dir`, it resumes from there, and each `train` ends by saving a checkpoint and its metrics. A
+    signal or Ctrl-C saves the current step, as in an Estimator.
     """
 
     def __init__(
@@ -58,6 +60,7 @@ class AdversarialTrainer:
         size = strategies.per_replica_batch_size(batch_size, replicas)
         self._critic_steps, self._random = critic_steps, np.random.RandomState(seed)
         self._model_dir = None if model_dir is None else files.as_text(model_dir)
+        devices.configure(session_config)
         with sparing_eager_layers(), tf.Graph().as_default() as self._graph:
             self._graph.seed = seed
             with strategy.scope() if strategy else contextlib.nullcontext(), tf.variable_scope("", use_resource=True):
@@ -123,8 +126,9 @@ class AdversarialTrainer:
         """Takes `steps` generator steps, and returns each metric's mean over them."""
         check_whole(1, steps=steps)
         totals: dict[str, float] = collections.defaultdict(float)
-        with lock.only_trainer(self._model_dir) if self._model_dir else contextlib.nullcontext():
+        with self._guarded():
             for _ in range(steps):
+                signals.attend()
                 for fetches, times in ((self._critic_step, self._critic_steps), (self._generator_step, 1)):
                     for _ in range(times):
                         for name, value in self._run(fetches).items():
@@ -132,6 +136,15 @@ class AdversarialTrainer:
             if self._model_dir:
                 self._save(self._model_dir, totals)
         return dict(totals)
+
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
+        folder = self._model_dir
+        if not folder:
+            yield
+            return
+        with lock.only_trainer(folder), signals.guarded() as guard, guard.protecting(lambda: self._save(folder, {})):
+            yield
 
     def _run(self, fetches: Any) -> dict[str, Any]:
         try:
@@ -144,7 +157,7 @@ class AdversarialTrainer:
 
     def _save(self, folder: str, metrics: dict[str, float]) -> None:
         step = self.global_step
-        with self._graph.as_default():
+        with self._graph.as_default(), saves_under_way.marked():
             self._saver.save(self._session, os.path.join(folder, layout.BASENAME), step, write_meta_graph=False)
             events.write_evaluation(folder, {**metrics, tf.GraphKeys.GLOBAL_STEP: step}, None)
 

@@ -51,7 +51,7 @@ def as_estimator(model: Any, model_dir: Any, config: RunConfig | None, trains: b
     if model.weights:
         # A run that failed before its first checkpoint may have left the weights of another model.
         is_fresh = not (checkpoints.listed(estimator.model_dir) or estimator.config.master)
-        first = converter.save_first_weights(estimator.model_dir, replace=is_fresh)
+        first = converter.save_first_weights(estimator.model_dir, estimator.config.session_config, replace=is_fresh)
         names = [re.escape(name) + ":0" for name, _ in tf.train.list_variables(first) if name != "global_step"]
         set_warm_start(estimator, WarmStartSettings(first, names))
     return estimator, converter

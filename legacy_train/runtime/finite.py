@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from legacy_train import _guards
+from legacy_train.runtime.graph_walk import ancestors, op_of
+
 # Larger variables are first reduced on their device, rather than copied out.
 _MOST_FETCHED_ELEMENTS = 2**16
 _MOST_NAMED = 5
@@ -21,12 +24,25 @@ def _first_copy(variable: Any) -> Any:
     return variable.values[0] if hasattr(variable, "values") and hasattr(variable, "distribute_strategy") else variable
 
 
-class FiniteCheck:
-    """Make it before the graph is finalised. What is not finite from the start, such as a mask, is let be."""
+def _is_read(variable: Any, ops: set[tf.Operation]) -> bool:
+    return _first_copy(variable).op in ops
 
-    def __init__(self) -> None:
+
+class FiniteCheck:
+    """Watches what training depends on: the trainable variables, and the others that the loss is computed from.
+
+    Make it before the graph is finalised. What is not finite from the start, such as a mask, is let be.
+    """
+
+    def __init__(self, loss: tf.Tensor) -> None:
         trainable = {id(variable) for variable in tf.trainable_variables()}
-        floating = [v for v in tf.global_variables() if isinstance(v, tf.compat.v2.Variable) and v.dtype.is_floating]
+        behind_loss = ancestors([op_of(loss)], through_control_inputs=False)
+        floating = [
+            variable
+            for variable in (tf.global_variables() if _guards.is_on("nan") else ())
+            if isinstance(variable, tf.compat.v2.Variable) and variable.dtype.is_floating
+            if id(variable) in trainable or _is_read(variable, behind_loss)
+        ]
         self._is_trainable = [id(variable) in trainable for variable in floating]
         self._variables = [_first_copy(variable) for variable in floating]
         with tf.name_scope("finite_check"):

@@ -15,13 +15,13 @@ def op_of(fetch: Any) -> tf.Operation:
     return element if isinstance(element, tf.Operation) else element.op
 
 
-def ancestors(ops: Iterable[tf.Operation]) -> set[tf.Operation]:
+def ancestors(ops: Iterable[tf.Operation], through_control_inputs: bool = True) -> set[tf.Operation]:
     """The ops, and all that they depend on."""
     found = set(ops)
     frontier = list(found)
     while frontier:
         op = frontier.pop()
-        for parent in (*(tensor.op for tensor in op.inputs), *op.control_inputs):
+        for parent in (*(tensor.op for tensor in op.inputs), *(op.control_inputs if through_control_inputs else ())):
             if parent not in found:
                 found.add(parent)
                 frontier.append(parent)

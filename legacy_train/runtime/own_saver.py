@@ -1,12 +1,13 @@
 """Extends the guards of our checkpoints to a subclass of `CheckpointSaverHook`, which saves in its own way."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
 import tensorflow.compat.v1 as tf
 
 from legacy_train._tf import hooks
-from legacy_train.runtime import finite
+from legacy_train.runtime import finite, saves_under_way
 
 
 class OwnSaver(tf.train.CheckpointSaverListener):
@@ -15,6 +16,7 @@ class OwnSaver(tf.train.CheckpointSaverListener):
     def __init__(self, hook: Any, listeners: Sequence[Any], check: finite.FiniteCheck) -> None:
         self._hook = hook
         self._check = check
+        self._saving = contextlib.ExitStack()
         self.prefix = hooks.save_settings(hook).prefix
         # A hook may serve several calls, and an earlier call's check belongs to another graph.
         kept = [listener for listener in hooks.listeners_of(hook) if not isinstance(listener, OwnSaver)]
@@ -22,6 +24,13 @@ class OwnSaver(tf.train.CheckpointSaverListener):
 
     def before_save(self, session: tf.Session, global_step_value: int) -> None:
         self._check.require(session, global_step_value)
+        self._saving.enter_context(saves_under_way.marked())
+
+    def after_save(self, session: tf.Session, global_step_value: int) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._saving.close()
 
     def save_now(self, session: tf.Session) -> None:
         """Saves without the other listeners, which may take longer than a job that is being stopped has left."""

@@ -1,5 +1,6 @@
 """The monitor that writes checkpoints."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ import tensorflow.compat.v1 as tf
 from legacy_train._log import log
 from legacy_train._tf.hooks import SaveSettings
 from legacy_train._tf.saving import pads_step
-from legacy_train.runtime import finite
+from legacy_train.runtime import finite, saves_under_way
 from legacy_train.runtime.errors import writing
 from legacy_train.runtime.graph_files import GraphFiles
 from legacy_train.runtime.monitor import NEVER, Monitor
@@ -41,6 +42,8 @@ class Checkpointer(Monitor):
         self._companions = companions
         self._global_step = tf.train.get_global_step()
         self._is_open = False
+        # The last step whose save the listeners heard of.
+        self._told_step: int | None = None
         # The checkpoint that the session's variables were restored from or last saved to.
         self._current: str | None = None
 
@@ -69,7 +72,8 @@ class Checkpointer(Monitor):
         saver = self._settings.get_saver()
         self._meta_graph = self._graph_files.publish(self._folder, saver, self._writer, self._settings.write_graph)
         # Only the folder's own checkpoints may be deleted as they grow old, never those of a copy's source.
-        own = [path for path in checkpoints.listed(self._folder) if checkpoints.is_inside(path, self._folder)]
+        known = checkpoints.listed(self._folder) if self._current or checkpoints.has_state_file(self._folder) else []
+        own = [path for path in known if checkpoints.is_inside(path, self._folder)]
         saver.recover_last_checkpoints(own)
 
     def _flush(self) -> None:
@@ -77,18 +81,19 @@ class Checkpointer(Monitor):
 
     def wake(self, session: tf.Session) -> None:
         step = int(session.run(self._global_step))
-        if step == self._saved_step:  # a timed save waits for the step to move
+        if step == self._told_step:  # a timed save waits for the step to move
             self.set_alarm(step=step + 1)
         elif self._save_and_tell(session, step):
             self.progress.stop_requested = True
 
     def end(self, session: tf.Session) -> None:
         step = int(session.run(self._global_step))
-        if step != self._saved_step:
+        if step != self._told_step:
             self._save_and_tell(session, step)
         elif self.progress.runs != self._saved_runs:
             self.save(session, step)
-        with self._guard.urgency(True):
+        self._told_step = step
+        with self._guard.with_nothing_unsaved():
             for listener in self._settings.listeners:
                 listener.end(session, step)
         self._flush()
@@ -102,7 +107,8 @@ class Checkpointer(Monitor):
         for listener in self._settings.listeners:
             listener.before_save(session, step)
         self.save(session, step)
-        with self._guard.urgency(True):
+        self._told_step = step
+        with self._guard.with_nothing_unsaved():
             answers = [listener.after_save(session, step) for listener in self._settings.listeners]
         return any(answers)
 
@@ -119,14 +125,13 @@ class Checkpointer(Monitor):
             self._check.require(session, step)
             self._write(session, step, path)
         self._current = path
-        self._saved_step = step
         self._saved_runs = self.progress.runs
 
     def _write(self, session: tf.Session, step: int, path: str) -> None:
         log.info("Saving checkpoints for %d into %s.", step, self.prefix)
         saver = self._settings.get_saver()
         written = f"{self.prefix}-{step:08d}" if pads_step(saver) else path
-        with writing(f"save step {step} in {self._folder}"):
+        with saves_under_way.marked(), writing(f"save step {step} in {self._folder}"):
             try:
                 for companion in self._companions:
                     companion(session, step)
@@ -135,9 +140,13 @@ class Checkpointer(Monitor):
                     files.write_whole(f"{written}.meta", self._meta_graph)
                 saver.save(session, self.prefix, global_step=step, write_meta_graph=False)
             except tf.errors.OpError:
-                removal.remove_unfinished_saves(self.prefix)
-                if not files.gfile.exists(f"{written}.index"):
-                    removal.remove_checkpoint(written)
+                self._remove_failed_save(written)
                 raise
             announcement = tf.SessionLog(status=tf.SessionLog.CHECKPOINT, checkpoint_path=self.prefix)
             self._writer.add_session_log(announcement, step)
+
+    def _remove_failed_save(self, written: str) -> None:
+        with contextlib.suppress(tf.errors.OpError, OSError):  # the save's own error says more
+            removal.remove_unfinished_saves(self.prefix)
+            if not files.gfile.exists(f"{written}.index"):
+                removal.remove_checkpoint(written)

@@ -1,184 +1,234 @@
-"""Turns a scheduler's SIGTERM or SIGUSR1 into a save of the current step and an exit with 128 plus the signal."""
+"""Turns a scheduler's signal, or Ctrl-C, into a save of the current step.
+
+What follows the save is up to the script's own handler, if it has one. Otherwise Ctrl-C raises `KeyboardInterrupt`,
+and the other signals end the process with 128 plus their number.
+"""
 
 import contextlib
-import inspect
+import functools
 import os
 import signal
-import socket
-import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterator, Sequence
+from types import FrameType
+from typing import NoReturn
 
+from legacy_train import _guards
 from legacy_train._log import log
+from legacy_train.runtime import saves_under_way
+from legacy_train.runtime.errors import LOST_PEER
+from legacy_train.runtime.handlers import Handlers
+from legacy_train.runtime.watchdog import Watchdog
 
-NUMBERS = [getattr(signal, name) for name in ("SIGTERM", "SIGUSR1") if hasattr(signal, name)]
-_STALLED_SECS = 12
-_DEADLINE_SECS = 27  # schedulers commonly kill after 30
+SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGUSR1", "SIGINT") if hasattr(signal, name)]
+# Stands among the signals for a request to save and go on.
+SAVE_ONLY = 0
+NUMBERS = [*SIGNALS, SAVE_ONLY]
 
-# The signal that awaits the end of the current step, if any. A list, since the loop tests it on each step.
+# The signals that await the end of the current step. A list, since the loop tests it on each step.
 pending: list[int] = []
 _guard: "Guard | None" = None
 
 
 class Guard:
-    """The signal handlers of one `train` call."""
+    """The signal handlers of one training call."""
 
     def __init__(self) -> None:
-        # Saves the step that the loop has reached, once there is a session.
-        self._save: Callable[[], None] | None = None
-        # In a synchronous cluster the loop agrees on a step with the other tasks, and then calls `exit`.
+        # In a synchronous cluster the loop agrees on a step with the other tasks, and then calls `act`.
         self.is_negotiated = False
-        # Set by a task that has seen the signal and keeps its own deadline.
-        self.is_waiting = False
+        self.is_exiting = False
+        self._save: Callable[[], None] | None = None
         self._is_urgent = True
-        self._previous: dict[int, Any] = {}
-        self._saving = threading.Lock()
-        self.is_exiting = self._has_told_user = False
-
-    @contextlib.contextmanager
-    def urgency(self, is_urgent: bool) -> Iterator[None]:
-        """While urgent there is no unsaved work, so a signal ends the process at once."""
-        before, self._is_urgent = self._is_urgent, is_urgent
-        try:
-            if is_urgent and pending and self is _guard and not self.is_negotiated:
-                self.exit(pending[0], save=False)
-            yield
-        finally:
-            self._is_urgent = before
+        self._acts_at_once = False
+        self._after_save: list[Callable[[], None]] = []
+        self._one_save = threading.Lock()
+        self._handlers = Handlers(self._handle)
+        self._watchdog = Watchdog(self)
+        self._installation = contextlib.ExitStack()
+        self._pid: int | None = None
 
     @contextlib.contextmanager
     def protecting(self, save: Callable[[], None] | None) -> Iterator[None]:
         """Around the steps. A signal waits for the current one to end, and `save` is then called."""
         self._save = save
-        with self.urgency(False):
+        self._is_urgent = False
+        try:
             yield
+        except (SystemExit, KeyboardInterrupt):
+            # The script's handler ended the job from inside one of its hooks, between two steps.
+            if self is _guard and any(map(self._handlers.script_decides, pending)) and not self.is_negotiated:
+                self._save_step()
+            raise
+        finally:
+            self._is_urgent = True
+
+    @contextlib.contextmanager
+    def with_nothing_unsaved(self) -> Iterator[None]:
+        """Around work that follows a save, such as an evaluation. A signal need not wait for it."""
+        before = self._is_urgent
+        self._is_urgent = True
+        try:
+            if self is _guard:
+                attend()
+            yield
+        finally:
+            self._is_urgent = before
 
     def negotiate(self, is_negotiated: bool) -> None:
         self.is_negotiated = is_negotiated
 
-    def keep_own_deadline(self) -> None:
-        self.is_waiting = True
+    def request_save(self, then: Callable[[], None]) -> None:
+        """For other threads: has the loop save after its current step, call `then`, and go on."""
+        if self is _guard:
+            self._after_save.append(then)
+            pending.append(SAVE_ONLY)
 
-    def _handle(self, number: int, frame: Any) -> None:
-        if os.getpid() != self._pid:  # a forked child, which has no step to save
-            signal.signal(number, self._previous[number])
-            return signal.raise_signal(number)
-        if self.is_exiting or pending:
-            return
-        if self._is_urgent and not self.is_negotiated:
-            self.exit(number, save=False)
-        pending.append(number)
+    def act(self, numbers: Sequence[int], wait_for_others: Callable[[], object] = lambda: None) -> None:
+        """Saves, and does what the signals call for. Call it between two steps."""
+        ending = [number for number in numbers if number != SAVE_ONLY and not self._handlers.script_decides(number)]
+        if ending:
+            log.warning("Stopping on %s.", signal.Signals(ending[0]).name)
+        try:
+            with saves_under_way.marked():
+                self._save_step()
+                wait_for_others()
+        except LOST_PEER:
+            if ending:  # otherwise the next step meets the same error, and the loop recovers
+                raise
+        finally:
+            pending[:] = [number for number in pending if number not in numbers]
+            owed = self._after_save
+            self._after_save = []
+            for call in () if ending else owed:
+                call()
+        if ending:
+            self._end(ending[0])
 
-    def exit(self, number: int, save: bool = True) -> NoReturn:
+    def _save_step(self) -> None:
+        if self._save and not self._is_urgent:
+            with self._one_save, saves_under_way.marked():
+                self._save()
+
+    def _end(self, number: int) -> NoReturn:
+        if number == signal.SIGINT:
+            self._watchdog.note_interrupt_answered()
+            raise KeyboardInterrupt
         self.is_exiting = True
         # It stays pending: Python drops an exception that a handler raises inside a finaliser.
         pending[:] = [number]
-        log.warning("Stopping on %s.", signal.Signals(number).name)
-        try:
-            if save and self._save:
-                with self._saving:
-                    self._save()
-        finally:
-            previous = self._previous.get(number)
-            if callable(previous) and not self._has_told_user:
-                self._has_told_user = True
-                with contextlib.suppress(SystemExit):
-                    previous(number, inspect.currentframe())
         raise SystemExit(128 + number)
 
-    def _watch(self, wakeups: socket.socket) -> None:
-        """Python runs no handler while a step blocks the main thread, so this thread keeps the deadline."""
-        with wakeups:  # open to the end, since a scheduler may signal twice
-            while received := wakeups.recv(1):
-                if received[0] in self._previous:
-                    self._keep_deadline(received[0])
-
-    def _keep_deadline(self, number: int) -> NoReturn:
-        deadline = time.monotonic() + _DEADLINE_SECS
-        time.sleep(_STALLED_SECS - 2)
-        cpu_secs = time.process_time()
-        time.sleep(2)
-        # A step that computes may be halfway through its updates. One that only waits for input is not.
-        if not (self.is_exiting or self.is_waiting) and time.process_time() - cpu_secs < 0.1:
-            log.warning("The current step is waiting and may never end. Stopping without it.")
-            saver = threading.Thread(target=self._save_stalled, daemon=True)
-            saver.start()
-            saver.join(deadline - time.monotonic())
+    def _handle(self, number: int, frame: FrameType | None) -> None:
+        if os.getpid() != self._pid:  # a forked child, or the script kept our handler beyond the call
+            return self._handlers.pass_on(number, frame)
+        is_saving = saves_under_way.in_this_thread()
+        has_nothing_to_save = self._is_urgent and not (self.is_negotiated or is_saving)
+        if self._handlers.script_decides(number):
+            self._installation.enter_context(saves_under_way.holding_off_launcher())
+            if not has_nothing_to_save:
+                pending.append(number)
+            # The script's own code may be waiting for its handler. Ours is about to reach the end of a step.
+            if has_nothing_to_save or not (is_saving or self._acts_at_once or _is_ours(frame)):
+                return self._handlers.pass_on(number, frame)
+            self._after_save.append(functools.partial(self._handlers.pass_on, number, frame))
+        elif number == signal.SIGINT and (number in pending or has_nothing_to_save):
+            pending[:] = [other for other in pending if other != number]
+            self._end(number)
+        elif self.is_exiting or number in pending:
+            return
         else:
-            time.sleep(deadline - time.monotonic())
-            log.warning("Could not stop cleanly within %d seconds of the signal.", _DEADLINE_SECS)
-        for stream in (sys.stdout, sys.stderr):
-            with contextlib.suppress(Exception):
-                stream.flush()
-        os._exit(128 + number)
+            pending.append(number)
+        if has_nothing_to_save or (self._acts_at_once and not is_saving):
+            self.act([number])
 
-    def _save_stalled(self) -> None:
+    def ends_on(self, number: int) -> bool:
+        # A process that is already on its way out has given the signal back.
+        is_ours = self._handlers.is_ours(number) or self.is_exiting
+        return is_ours and number in SIGNALS and not self._handlers.script_decides(number)
+
+    def is_stopping(self) -> bool:
+        return self.is_exiting
+
+    def save_stalled(self) -> None:
         if self._save and not self._is_urgent and not self.is_negotiated:
-            self._saving.acquire()  # never released: the main thread must not start a second save
-            self._save()
+            self._one_save.acquire()  # never released: the main thread must not start a second save
+            with saves_under_way.marked():
+                self._save()
 
-    @contextlib.contextmanager
-    def installed(self) -> Iterator[None]:
+    def install(self) -> bool:
+        """Returns False, and leaves the guard inert, in another thread or inside another training call."""
+        global _guard
+        if threading.current_thread() is not threading.main_thread() or not _guards.is_on("signals"):
+            return False
+        if _guard is not None and not _guard.make_way():
+            return False
+        _guard = self
         self._pid = os.getpid()
-        for number in NUMBERS:
-            if signal.getsignal(number) not in (signal.SIG_IGN, None):
-                self._previous[number] = signal.signal(number, self._handle)
-        wakeups, waker = socket.socketpair()
-        waker.setblocking(False)
-        old_waker = signal.set_wakeup_fd(waker.fileno(), warn_on_full_buffer=False)
-        if old_waker != -1:  # an event loop owns it
-            signal.set_wakeup_fd(old_waker)
-        _wakers.append(waker)
-        threading.Thread(target=self._watch, args=(wakeups,), name="legacy-train-signals", daemon=True).start()
-        try:
-            yield
-        finally:
-            if old_waker == -1:
-                signal.set_wakeup_fd(-1)
-            _wakers.remove(waker)
-            waker.close()
-            for number, handler in self._previous.items():
-                if signal.getsignal(number) == self._handle:
-                    signal.signal(number, signal.SIG_IGN if self.is_exiting else handler)
+        self._installation.enter_context(self._watchdog.listening())
+        self._installation.callback(self._handlers.restore)
+        self._handlers.install(SIGNALS)
+        return True
+
+    def install_for_own_loop(self, save: Callable[[], None]) -> None:
+        """For a loop that the script runs itself. A signal is acted on at once, between two of its session's runs."""
+
+        def save_alone() -> None:
+            while saves_under_way.in_other_threads():
+                time.sleep(0.05)
+            save()
+
+        self._save = save_alone
+        self._is_urgent = False
+        self._acts_at_once = True
+        self.install()
+
+    def make_way(self) -> bool:
+        """A script may never close its session, so its loop's guard gives way to the next."""
+        if self._acts_at_once:
+            self.uninstall()
+        return self._acts_at_once
+
+    def uninstall(self) -> None:
+        global _guard
+        self._save = None
+        if self is _guard and threading.current_thread() is threading.main_thread():
+            self._installation.close()
+            self._pid = None
+            _guard = None
+            pending.clear()
+
+    def attend_after_save(self) -> None:
+        if self._acts_at_once and not saves_under_way.in_this_thread():
+            attend()
 
 
-_wakers: list[socket.socket] = []
-
-
-def _detach_child() -> None:
-    """A signal to a forked child, such as a pool ending its workers, must not wake the parent's watchdog."""
-    if _wakers:
-        with contextlib.suppress(ValueError):
-            signal.set_wakeup_fd(-1)
-        for waker in _wakers:
-            waker.close()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_detach_child)
+def _is_ours(frame: FrameType | None) -> bool:
+    return frame is not None and frame.f_globals.get("__name__", "").startswith("legacy_train.")
 
 
 @contextlib.contextmanager
 def guarded() -> Iterator[Guard]:
-    """Installs the handlers. In another thread, or inside another guard, the guard is inert."""
-    global _guard
     guard = Guard()
-    if _guard is not None or threading.current_thread() is not threading.main_thread():
-        yield guard
-        return
-    _guard = guard
+    is_installed = guard.install()
     try:
-        with guard.installed():
-            yield guard
-            if pending:
-                guard.exit(pending[0], save=False)
+        yield guard
+        if is_installed:
+            guard.negotiate(False)
+            attend()
     finally:
-        _guard = None
-        pending.clear()
+        guard.uninstall()
 
 
-def exit_if_signalled() -> None:
+def attend() -> None:
+    """Acts on the signals that have come. Call it between steps, and while waiting."""
     if pending and _guard and not _guard.is_negotiated and threading.current_thread() is threading.main_thread():
-        _guard.exit(pending[0])
+        if _guard.is_exiting:
+            raise SystemExit(128 + pending[0])
+        _guard.act(list(pending))
+
+
+def attend_after_save() -> None:
+    """In a script's own loop, acts on a signal that came during the script's own save."""
+    if pending and _guard:
+        _guard.attend_after_save()

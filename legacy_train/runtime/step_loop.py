@@ -80,13 +80,19 @@ class StepLoop:
                     self._coordinator = tf.train.Coordinator(clean_stop_exception_types=[])
                     if tf.get_collection(tf.GraphKeys.QUEUE_RUNNERS):
                         tf.train.start_queue_runners(self.session, self._coordinator)
-                if self._global_step is not None:
-                    self.progress.step = int(self.session.run(self._global_step))
-                for hook in self._hooks:
-                    hook.after_create_session(self.session, self._coordinator)
+                self._tell_of_session()
                 return self.replan()
             except LOST_PEER as error:
                 self._drop_session(error)
+
+    def _tell_of_session(self) -> None:
+        """A user's hook may set the global step, as Horovod's does, so the monitors after it get a fresh reading."""
+        is_stale = True
+        for hook in self._hooks:
+            if is_stale and self._global_step is not None and isinstance(hook, Monitor):
+                self.progress.step = int(self.session.run(self._global_step))
+            hook.after_create_session(self.session, self._coordinator)
+            is_stale = not isinstance(hook, Monitor)
 
     def run(self) -> None:
         """Steps until a hook asks to stop or the input ends."""
@@ -103,7 +109,7 @@ class StepLoop:
         self._coordinator.request_stop()
 
     def should_stop(self) -> bool:
-        signals.exit_if_signalled()
+        signals.attend()
         if self._coordinator.should_stop():
             self._coordinator.raise_requested_exception()
             return True
@@ -232,6 +238,6 @@ class StepLoop:
         log.warning("The session failed, and is being opened again: %s", error.message.strip().splitlines()[0])
         with contextlib.suppress(tf.errors.OpError):
             self.close()
-        signals.exit_if_signalled()
+        signals.attend()
         if self._remote:
             time.sleep(1)

@@ -42,7 +42,7 @@ def newest_step(model_dir: str) -> int:
             raise ValueError(fault)
         return checkpoints.saved_step(checkpoint) if checkpoint else 0
 
-    return checkpoints.use_newest_whole(model_dir, step_of)
+    return checkpoints.use_newest_whole(model_dir, step_of, among=checkpoints.to_resume(model_dir))
 
 
 class History:

@@ -1,11 +1,13 @@
 """Finds a folder's checkpoints, even after a move or a crash, and tells damaged ones from whole ones."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train import _guards
 from legacy_train._log import log
 from legacy_train.storage import files, layout
 from legacy_train.storage.files import gfile
@@ -13,6 +15,7 @@ from legacy_train.storage.layout import BASENAME, STATE_FILE
 
 T = TypeVar("T")
 _NOT_DAMAGE = (tf.errors.PermissionDeniedError, tf.errors.UnavailableError, tf.errors.UnauthenticatedError)
+_CHUNK_BYTES = 2**24
 _warned_of: set[tuple[str, str]] = set()
 
 
@@ -23,16 +26,55 @@ def listed(model_dir: str) -> list[str]:
         state = tf.train.get_checkpoint_state(model_dir) if STATE_FILE in names else None
     except ValueError:
         state = None
+    if not _guards.is_on("fallback"):
+        return list(dict.fromkeys(_named_by(state))) if state else []
     if state is None:
         return _found_without_state(model_dir, names)
+    return list(dict.fromkeys(_relocated(_named_by(state), model_dir, set(map(layout.checkpoint_of, names)))))
+
+
+def _named_by(state: Any) -> list[str]:
     newest = state.model_checkpoint_path
-    paths = [path for path in state.all_model_checkpoint_paths if path != newest] + [newest]
-    return list(dict.fromkeys(_relocated(paths, model_dir, set(map(layout.checkpoint_of, names)))))
+    return [path for path in state.all_model_checkpoint_paths if path != newest] + [newest]
+
+
+def has_state_file(model_dir: str) -> bool:
+    return gfile.exists(os.path.join(model_dir, STATE_FILE))
+
+
+def to_resume(model_dir: str) -> list[str]:
+    """The checkpoints that training goes on from. Where nothing was ever trained, those lying there are pretrained."""
+    names = files.names_in(model_dir)
+    was_trained = STATE_FILE in names or any(name.startswith(layout.EVENTS_PREFIX) for name in names)
+    return listed(model_dir) if was_trained else []
 
 
 def _relocated(paths: list[str], model_dir: str, here: set[str | None]) -> list[str]:
     """A state file may hold absolute paths, which still name the source after its folder is moved or copied."""
-    return [os.path.join(model_dir, name) if (name := os.path.basename(path)) in here else path for path in paths]
+    namesakes = {
+        path: os.path.join(model_dir, os.path.basename(path))
+        for path in paths
+        if os.path.basename(path) in here and not is_inside(path, model_dir)
+    }
+    # A copy has a namesake for each checkpoint that it lists, though the source may have been trained anew since.
+    is_copy = len(namesakes) == len(paths) > 1 and not _is_below(paths[-1], model_dir)
+    return [
+        namesakes[path] if path in namesakes and (is_copy or _stands_for(namesakes[path], path)) else path
+        for path in paths
+    ]
+
+
+def _is_below(path: str, folder: str) -> bool:
+    return os.path.abspath(path).startswith(os.path.join(os.path.abspath(folder), ""))
+
+
+def _stands_for(namesake: str, named: str) -> bool:
+    """An index holds the checksum of every tensor, so equal indexes mean equal checkpoints."""
+    try:
+        with gfile.GFile(f"{named}.index", "rb") as theirs, gfile.GFile(f"{namesake}.index", "rb") as ours:
+            return theirs.read() == ours.read()
+    except tf.errors.OpError:  # gone, or out of our reach
+        return True
 
 
 def _found_without_state(model_dir: str, names: list[str]) -> list[str]:
@@ -95,7 +137,19 @@ def saved_step(path: str) -> int:
 
 
 def damage(path: str) -> str | None:
-    """Reads the whole checkpoint, one tensor at a time, and says which file is at fault, if any."""
+    """Says which of the checkpoint's files is at fault, if any. If the storage fails, that error is raised instead."""
+    if _fault(path) is None:
+        return None
+    # TensorFlow's reader reports an outage as it reports damage. Plain reads tell the two apart.
+    for file in files_of(path):
+        with contextlib.suppress(tf.errors.NotFoundError), gfile.GFile(file, "rb") as stream:
+            while stream.read(_CHUNK_BYTES):
+                pass
+    return _fault(path)
+
+
+def _fault(path: str) -> str | None:
+    """Reads the whole checkpoint, one tensor at a time."""
     if not _exists(path):
         return f"{path}.index is missing"
     suspect = f"{path}.index"
@@ -117,14 +171,18 @@ def damage(path: str) -> str | None:
     return None
 
 
-def use_newest_whole(model_dir: str, use: Callable[[str | None], T], set_aside: bool = False) -> T:
+def use_newest_whole(
+    model_dir: str, use: Callable[[str | None], T], set_aside: bool = False, among: list[str] | None = None
+) -> T:
     """Calls `use` with the newest checkpoint, or None, and falls back to older ones while they prove damaged.
 
     An error with a whole checkpoint, such as one that does not fit the model, is raised as it is.
     """
-    paths = listed(model_dir)
+    paths = listed(model_dir) if among is None else among
     if not paths:
         return use(None)
+    if not _guards.is_on("fallback"):
+        return use(paths[-1])
     damaged: dict[str, str] = {}
     for path in reversed(paths):
         try:

@@ -9,6 +9,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train.storage.layout import PARTIAL_SUFFIX
+from legacy_train.storage.schemes import no_file_system
 
 gfile = tf.io.gfile
 
@@ -33,11 +34,18 @@ def is_folder(path: str) -> bool:
     return os.path.isdir(local_path(path)) if is_local(path) else gfile.isdir(path)
 
 
+def require_file_system(path: str) -> None:
+    scheme = path.partition("://")[0]
+    if not is_local(path) and scheme not in gfile.get_registered_schemes():
+        raise tf.errors.UnimplementedError(None, None, f"Cannot use {path}. {no_file_system(scheme)}")
+
+
 def names_in(folder: str) -> list[str]:
     """The folder's entries, or none if it does not exist."""
     if is_local(folder) and is_folder(folder):  # TensorFlow's own listing fails on a name that is not UTF-8
         with contextlib.suppress(OSError):
             return sorted(os.listdir(local_path(folder)))
+    require_file_system(folder)
     try:
         return sorted(name.rstrip("/") for name in gfile.listdir(folder))
     except tf.errors.NotFoundError:

@@ -6,6 +6,7 @@ import os
 import socket
 from collections.abc import Iterator
 
+from legacy_train import _guards
 from legacy_train._log import log
 from legacy_train.storage import files
 from legacy_train.storage.layout import LOCK_FILE
@@ -27,7 +28,11 @@ if hasattr(os, "register_at_fork"):
 @contextlib.contextmanager
 def only_trainer(model_dir: str) -> Iterator[None]:
     """Creates the folder and holds its lock. Raises RuntimeError if another trainer has it."""
+    files.require_file_system(model_dir)
     files.gfile.makedirs(model_dir)
+    if not _guards.is_on("lock"):
+        yield
+        return
     path = os.path.join(files.local_path(model_dir), LOCK_FILE)
     descriptor = _acquire(path, model_dir) if files.is_local(model_dir) else None
     if descriptor is None and model_dir not in _warned_of:

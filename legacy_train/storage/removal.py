@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 
 import tensorflow.compat.v1 as tf
 
+from legacy_train import _guards
 from legacy_train.storage import files, layout
 
 
@@ -42,7 +43,7 @@ def is_unfinished_save(folder: str, name: str, basename: str = layout.BASENAME) 
 def remove_unfinished_saves(prefix: str) -> None:
     """Removes what killed saves to `prefix` left behind. Only the holder of the folder's lock may call this."""
     folder, basename = os.path.split(prefix)
-    for name in files.names_in(folder or "."):
+    for name in files.names_in(folder or ".") if _guards.is_on("cleanup") else ():
         if is_unfinished_save(folder, name, basename):
             erase(os.path.join(folder, name))
 

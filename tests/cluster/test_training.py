@@ -1,6 +1,7 @@
 """Real clusters of processes on loopback."""
 
 import json
+import os
 import re
 import signal
 
@@ -87,13 +88,28 @@ def test_synchronous_cluster_survives_a_signal_and_a_crash(tmp_path):
     assert "Restarting all tasks (1 of 3)" in done.stderr and facts(done.stdout, "accuracy")[0]["accuracy"] > 0.9
 
 
-@pytest.mark.parametrize("saver", ["default_saver", "own_saver"])
-def test_signal_saves_the_step_and_runs_the_users_handler(tmp_path, saver):
-    job = processes.start(tmp_path / "log", "run", JOB, tmp_path / "m", "pause", "own_handler", saver)
+@pytest.mark.parametrize("shape, victim", [("--ps 1", "ps"), ("--workers 2 --placement all_reduce", "worker")])
+def test_a_signal_to_one_task_saves_the_job_before_the_restart(tmp_path, shape, victim):
+    folder, log = tmp_path / "m", tmp_path / "log"
+    job = processes.start(log, "launch", *shape.split(), JOB, folder, "pause")
+    try:
+        processes.wait_for_text(log, '[chief 0] {"paused": 31}', job)
+        os.kill(int(re.search(rf'\[{victim} 0\] {{"pid": (\d+)', log.read_text())[1]), signal.SIGTERM)
+        processes.wait_for_text(log, f"{victim} 0 exited with status 143", job)
+        (tmp_path / "m.go").touch()
+        assert job.wait(processes.PATIENCE) == 0, log.read_text()[-3000:]
+    finally:
+        job.kill()
+    first, second = map(int, re.findall(r'\[chief 0\] {"start": (\d+)', log.read_text()))
+    assert first == 0 and 31 <= second != 50
+
+
+def test_signal_saves_with_a_subclassed_hook_and_the_users_handler_decides(tmp_path):
+    job = processes.start(tmp_path / "log", "run", JOB, tmp_path / "m", "pause", "own_handler", "own_saver")
     try:
         processes.wait_for_text(tmp_path / "log", "paused", job)
         job.terminate()
-        assert job.wait(40) == 128 + signal.SIGTERM
+        assert job.wait(40) == 0
     finally:
         job.kill()
     output = (tmp_path / "log").read_text()

@@ -59,3 +59,21 @@ def test_what_cannot_run_says_what_to_do():
         v1.BoostedTreesClassifier(DEEP, 1)
     with pytest.raises(NotImplementedError, match="use_tpu=False"):
         v1.tpu.TPUEstimator(lambda features: None, config=v1.tpu.RunConfig())
+
+
+@pytest.mark.parametrize("kind", [v1.BoostedTreesClassifier, v1.BoostedTreesRegressor, v1.BoostedTreesEstimator])
+def test_boosted_trees_name_a_replacement(kind):
+    with pytest.raises(NotImplementedError, match=f"{kind.__name__} cannot run.*ydf"):
+        kind([], n_batches_per_layer=1)
+
+
+def test_head_is_the_abstract_base_of_the_heads():
+    assert isinstance(v1.RegressionHead(), v1.Head)
+    with pytest.raises(TypeError, match="abstract"):
+        v1.Head()
+
+
+def test_embedding_config_keeps_its_columns_off_the_tensor_core():
+    columns = [tf.feature_column.numeric_column("x")]
+    spec = v1.tpu.experimental.EmbeddingConfigSpec(columns)
+    assert (spec.feature_columns, spec.tensor_core_feature_columns) == (columns, [])

@@ -7,6 +7,7 @@ import pytest
 import tensorflow.compat.v1 as tf
 
 from legacy_train import estimator as e
+from tests import toy
 
 
 def model_fn(features, mode):
@@ -86,3 +87,14 @@ def test_a_remote_folder():
     first, worse, better = (offer(best(exports_to_keep=1), model, loss) for loss in (2.0, 3.0, 1.0))
     assert worse is None
     assert [tf.io.gfile.exists(path + b"/saved_model.pb") for path in (first, better)] == [False, True]
+
+
+def test_an_exporter_of_ones_own_is_told_of_each_evaluation(tmp_path):
+    class Noting(e.Exporter):
+        name = "noting"
+
+        def export(self, estimator, export_path, checkpoint_path, eval_result, is_the_final_export):
+            return export_path, eval_result["global_step"], is_the_final_export
+
+    specs = e.TrainSpec(toy.endless, 3), e.EvalSpec(toy.one_epoch, exporters=Noting())
+    assert e.train_and_evaluate(toy.model(tmp_path), *specs)[1] == [(f"{tmp_path}/export/noting", 3, True)]

@@ -42,6 +42,7 @@ def test_slow_op_is_blamed_and_traced(tmp_path, slowly):
     model = toy.model(tmp_path / "model", lambda features, labels, mode: toy.model_fn(slowly(features), labels, mode))
     trace = tmp_path / "traces/step.json"
     result = measure.profile_model(model, toy.one_epoch, "predict", steps=2, warmup_steps=1, trace_path=trace)
+    assert isinstance(result, measure.Profile) and isinstance(result.ops[0], measure.OpCost)
     assert result.benchmark.bottleneck == "compute" and ("nap", "PyFunc") in [op[:2] for op in result.ops]
     assert [op.seconds for op in result.ops] == sorted((op.seconds for op in result.ops), reverse=True)
     assert sum(op.share for op in result.ops) == pytest.approx(1)
@@ -89,6 +90,6 @@ def test_time_history_across_two_calls(tmp_path):
     history = measure.TimeHistory(4, 2, steps_per_epoch=3, logger=logger, clock=itertools.count().__next__)
     toy.model(tmp_path).train(toy.endless, [history], steps=5).train(toy.endless, [history], steps=1)
     assert history.intervals == [(2, 2, 1, 8), (4, 2, 2, 4), (5, 1, 1, 4), (6, 1, 1, 4)]
-    assert history.epochs == [(3, 3, 2, 6), (6, 3, 3, 4)]
+    assert history.epochs == [measure.Interval(3, 3, 2, 6), measure.Interval(6, 3, 3, 4)]
     assert history.examples_per_second == 24 / 5
     assert len((tmp_path / "log.jsonl").read_text().splitlines()) == 6

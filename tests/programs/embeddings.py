@@ -46,7 +46,7 @@ class Events(tf.train.SessionRunHook):
         step = run_context.session.run(tf.train.get_global_step())
         if "pause" in OPTIONS and step >= 30 and not os.path.exists(MODEL_DIR + ".go"):
             say(paused=int(step))
-            time.sleep(0.3)
+            time.sleep(0.3)  # only slows the job: the test waits for its words, and not for a time
         is_doomed = "crash" in OPTIONS and step == 70 and not estimator.config.is_chief
         if is_doomed and not os.path.exists(MODEL_DIR + ".crashed"):
             open(MODEL_DIR + ".crashed", "w").close()
@@ -77,6 +77,7 @@ def model_fn(features, labels, mode, config):
     return tf.estimator.EstimatorSpec(mode, loss=loss, train_op=step, training_hooks=hooks)
 
 
+say(pid=os.getpid())
 if "own_handler" in OPTIONS:
     signal.signal(signal.SIGTERM, lambda number, frame: (say(handled=number), sys.exit(0)))
 strategies = {

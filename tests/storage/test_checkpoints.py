@@ -94,3 +94,74 @@ def test_second_trainer_is_refused(tmp_path):
                 toy.model(tmp_path).train(toy.one_epoch)
 
     assert toy.step_of(toy.model(tmp_path).train(toy.one_epoch, [Intruder()]).train(toy.one_epoch)) == 8
+
+
+def test_state_file_is_believed_over_a_namesake(tmp_path, trained):
+    other = toy.model(tmp_path / "m/averaged").train(lambda: toy.endless().map(lambda x, y: (x, -y)), steps=8)
+    tf.train.update_checkpoint_state(trained.model_dir, other.latest_checkpoint())
+    assert trained.latest_checkpoint() == other.latest_checkpoint()
+
+
+def test_copy_keeps_its_own_weights_after_its_source_is_trained_anew(tmp_path):
+    def own_saver(features, labels, mode):
+        return toy.model_fn(features, labels, mode)._replace(scaffold=tf.train.Scaffold(saver=tf.train.Saver()))
+
+    weights = toy.model(tmp_path / "source", own_saver).train(toy.one_epoch).get_variable_value("weights")
+    copy = toy.model((tmp_path / "source").rename(tmp_path / "copy"))
+    toy.model(tmp_path / "source").train(lambda: toy.one_epoch().map(lambda x, y: (x, -y)))
+    assert copy.get_variable_value("weights").tolist() == weights.tolist()
+
+
+def test_pretrained_checkpoint_in_model_dir_is_neither_resumed_nor_deleted(tmp_path, trained):
+    (tmp_path / "new").mkdir()
+    pretrained = [shutil.copy(path, tmp_path / "new") for path in (tmp_path / "m").glob("model.ckpt-8.*")]
+    source = str(tmp_path / "new/model.ckpt-8")
+    model = toy.model(tmp_path / "new", warm_start_from=source, save_checkpoints_steps=1, keep_checkpoint_max=1)
+    assert toy.step_of(model.train(toy.endless, max_steps=3)) == 3 and all(map(os.path.exists, pretrained))
+
+
+def test_name_that_is_not_utf8(tmp_path, trained):
+    odd = os.path.join(os.fsencode(trained.model_dir), b"r\xe9sum\xe9")
+    os.mkdir(odd)
+    assert trained.train(toy.one_epoch).evaluate(toy.one_epoch)["global_step"] == 12 and os.path.isdir(odd)
+
+
+@pytest.mark.parametrize("failures", [1, 2, 10**6])
+def test_outage_is_no_damage(tmp_path, trained, monkeypatch, failures):
+    """TensorFlow's reader calls it data loss when it cannot open a file, whatever the reason."""
+    left = [failures]
+
+    def failing(call, kind):
+        def maybe(*args, **kwargs):
+            if left[0] > 0 and "model.ckpt-8" in str(args):
+                left[0] -= 1
+                raise kind(None, None, "503 from the store")
+            return call(*args, **kwargs)
+
+        return maybe
+
+    monkeypatch.setattr(tf.train.Saver, "restore", failing(tf.train.Saver.restore, tf.errors.DataLossError))
+    monkeypatch.setattr(tf.train, "NewCheckpointReader", failing(tf.train.NewCheckpointReader, tf.errors.DataLossError))
+    monkeypatch.setattr(tf.io.gfile, "GFile", failing(tf.io.gfile.GFile, tf.errors.UnknownError))
+    before = contents(tmp_path / "m")
+    with pytest.raises(tf.errors.OpError, match="503"):
+        trained.train(toy.one_epoch)
+    assert contents(tmp_path / "m") == before
+
+
+def test_with_the_guards_off_damage_is_an_error_and_nothing_is_touched(tmp_path, trained, monkeypatch):
+    monkeypatch.setenv("LEGACY_TRAIN_GUARDS_OFF", "all")
+    (tmp_path / "m/model.ckpt-9_temp").mkdir()
+    os.truncate(tmp_path / "m/model.ckpt-8.data-00000-of-00001", 1)
+    before = sorted(os.listdir(tmp_path / "m"))
+    with pytest.raises(tf.errors.OpError):
+        trained.train(toy.one_epoch)
+    assert sorted(os.listdir(tmp_path / "m")) == before
+
+
+@pytest.mark.parametrize("scheme", ["s3", "hdfs"])
+def test_removed_file_system_gets_a_way_on(scheme):
+    if scheme in tf.io.gfile.get_registered_schemes():
+        pytest.skip("a plugin provides it")
+    with pytest.raises(tf.errors.UnimplementedError, match=f"no file system for {scheme}://. Use a local or mounted"):
+        toy.model(f"{scheme}://bucket/model").train(toy.one_epoch)

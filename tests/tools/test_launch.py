@@ -71,6 +71,9 @@ def test_tasks_end_with_the_launcher(tmp_path, number, status):
         ("--sbatch job.py job.py", "not a job that this command wrote"),
         ("--sbatch - --name a;b job.py", "lower-case"),
         ("--slurm job.py", "under srun"),
+        ("--workers 2 --gpus 3 job.py", "cannot share 3 GPUs"),
+        ("--cpus 2 job.py", "needs --sbatch or --tfjob"),
+        ("--sbatch - --memory boss=1G job.py", "a size such as"),
     ],
 )
 def test_mistakes(tmp_path, args, cause):
@@ -117,3 +120,75 @@ def test_tfjob_keeps_arguments_as_text():
     (container,) = replicas["PS"]["template"]["spec"]["containers"]
     assert "$$(touch pwned)" in container["args"]
     assert [word.replace("$$", "$") for word in container["args"]] == ["run", "--tf", "1", "job.py", *AWKWARD]
+
+
+def test_tfjob_asks_for_each_roles_needs_and_has_no_sidecar():
+    flags = "--workers=2 --ps=1 --gpus=4 --cpus=8 --cpus=ps=2 --memory=ps=32G --tfjob=- --image=my/image job.py"
+    spec = json.loads(processes.legacy_train("launch", *flags.split()).stdout)["spec"]
+    templates = {kind: replicas["template"] for kind, replicas in spec["tfReplicaSpecs"].items()}
+    trainer = {"requests": {"cpu": "8"}, "limits": {"nvidia.com/gpu": 2}}
+    assert {kind: one["spec"]["containers"][0]["resources"] for kind, one in templates.items()} == {
+        "Chief": trainer,
+        "Worker": trainer,
+        "PS": {"requests": {"cpu": "2", "memory": "32768Mi"}},
+    }
+    assert {one["metadata"]["annotations"]["sidecar.istio.io/inject"] for one in templates.values()} == {"false"}
+    variables = [{v["name"]: v["value"] for v in one["spec"]["containers"][0]["env"]} for one in templates.values()]
+    assert len({one["LEGACY_TRAIN_RUN_ID"] for one in variables}) == 1
+    assert spec["runPolicy"]["backoffLimit"] == 3 * 3 + 1
+
+
+@pytest.mark.parametrize(
+    "gpus, visible, chief, worker",
+    [("4", None, "0,1", "2,3"), ("2", "5,7,9", "5", "7"), ("3,1", None, "3", "1"), ("1", None, "0 true", "0 true")],
+)
+def test_gpus_go_to_the_trainers(tmp_path, monkeypatch, gpus, visible, chief, worker):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    job = script(tmp_path, "print(os.environ['CUDA_VISIBLE_DEVICES'], os.environ.get('TF_FORCE_GPU_ALLOW_GROWTH', ''))")
+    variables = {"CUDA_VISIBLE_DEVICES": visible} if visible else {}
+    done = processes.legacy_train("launch", "--workers=2", "--ps=1", "--gpus", gpus, job, **variables)
+    said = {name[1:]: text.strip() for name, text in (line.split("]") for line in done.stdout.splitlines())}
+    assert said == {"chief 0": chief, "worker 0": worker, "ps 0": ""}
+
+
+def test_batch_script_takes_options_and_setup_lines(tmp_path):
+    flags = ["--workers=2", "--ps=1", "--gpus=2", "--memory=ps=8G", "--cpus=4", "--sbatch_option=--partition=gpu"]
+    text = processes.legacy_train(
+        "launch", *flags, "--setup=module load cuda", "--sbatch=-", script(tmp_path, "")
+    ).stdout
+    trainers, server = (part.partition("\n\n")[0].split() for part in text.split("#SBATCH hetjob"))
+    assert {"--ntasks=2", "--gpus-per-task=1", "--cpus-per-task=4", "--partition=gpu"} <= set(trainers)
+    assert {"--ntasks=1", "--mem-per-cpu=2048M", "--partition=gpu"} <= set(server) and "gpus" not in str(server)
+    assert text.index("\nmodule load cuda\n") < text.index("\nsrun ")
+
+
+def test_steps_on_one_node_get_ports_of_their_own(tmp_path):
+    """The jobs 12 and 755 would both choose the same block first."""
+    job = script(tmp_path, "print(*config['cluster']['chief'], 'up'); time.sleep(600)")
+    step = {"SLURM_STEP_NODELIST": "a", "SLURM_STEP_TASKS_PER_NODE": "2"}
+    tasks, chiefs = [], []
+    try:
+        for index, (number, step_id, rank) in enumerate([(12, 0, 0), (755, 0, 1), (12, 1, 0), (755, 0, 0)]):
+            log = tmp_path / f"log{index}"
+            place = {"SLURM_JOB_ID": str(number), "SLURM_STEP_ID": str(step_id), "SLURM_PROCID": str(rank)}
+            tasks.append(processes.start(log, "launch", "--slurm", job, **step, **place))
+            processes.wait_for_text(log, "up", tasks[-1])
+            chiefs.append(log.read_text().split()[2])
+    finally:
+        for task in tasks:
+            task.terminate()
+            task.wait(40)
+    assert len(set(chiefs[:3])) == 3 and chiefs[3] == chiefs[1]
+
+
+def test_the_launcher_waits_for_a_save_beyond_its_grace(tmp_path):
+    body = (
+        "import signal\nfrom legacy_train.runtime import saves_under_way\n"
+        "signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])\n"
+        "with saves_under_way.marked():\n"
+        "    print('up'); signal.sigwait([signal.SIGTERM]); time.sleep(4); print('saved')"
+    )
+    job = processes.start(tmp_path / "log", "launch", script(tmp_path, body), LEGACY_TRAIN_GRACE_SECS="1")
+    processes.wait_for_text(tmp_path / "log", "up", job)
+    job.terminate()
+    assert job.wait(60) == 143 and "saved" in (tmp_path / "log").read_text()

@@ -46,3 +46,53 @@ def test_job_is_signalled_requeued_and_finishes(tmp_path):
     assert saved >= 30 and re.findall(r'\[chief 0\] {"start": (\d+)}', log.read_text()) == ["0", str(saved)]
     last = tf.train.load_variable(str(folder), "global_step")
     assert last >= 120 and toy.scalars(folder / "eval", "accuracy")[-1][0] == last
+
+
+WAITING = """\
+import json, os, signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+print(os.environ["TF_CONFIG"], "up")
+if not os.environ.get("SLURM_RESTART_COUNT"):
+    signal.sigwait([signal.SIGUSR1])
+    print("signalled")
+    sys.exit(138)
+"""
+
+
+def submit(folder, flags, *options):
+    (folder / "job.py").write_text(WAITING)
+    assert processes.legacy_train("launch", *flags, "--sbatch", folder / "job.sh", folder / "job.py").returncode == 0
+    return slurm("sbatch", "--parsable", *options, folder / "job.sh")
+
+
+def test_an_element_of_an_array_signals_and_requeues_only_itself(tmp_path):
+    other, last = logs = [tmp_path / f"log{index}" for index in (0, 1)]
+    for log in logs:
+        log.touch()
+    number = submit(tmp_path, [], "--array=0-1", f"--output={tmp_path}/log%a")
+    try:
+        wait_until(lambda: all(" up" in log.read_text() for log in logs), last)
+        slurm("scancel", "--batch", "--signal=USR1", f"{number}_1")  # the last has the whole array's job id
+        wait_until(lambda: last.read_text().count(" up") == 2, last)
+        assert "Restarts=0" in slurm("scontrol", "show", "job", f"{number}_0") and "signalled" not in other.read_text()
+    finally:
+        subprocess.run(["scancel", number], capture_output=True)
+    assert len({re.search(r":(\d+)\"", log.read_text())[1] for log in logs}) == 2
+
+
+def test_roles_with_unlike_needs_form_one_cluster_and_requeue(tmp_path):
+    if len(slurm("sinfo", "--noheader", "--Node").splitlines()) < 2:
+        pytest.skip("each part of a heterogeneous job takes a node of its own")
+    log = tmp_path / "log"
+    log.touch()
+    number = submit(tmp_path, ["--workers=2", "--ps=1", "--cpus=2", "--cpus=ps=1"], f"--output={log}")
+    try:
+        wait_until(lambda: log.read_text().count(" up") == 3, log)
+        assert re.findall(r"CPUs/Task=(\d+)", slurm("scontrol", "show", "job", number)) == ["2", "1"]
+        slurm("scancel", "--batch", "--signal=USR1", number)
+        wait_until(lambda: log.read_text().count(" up") == 6, log)
+    finally:
+        subprocess.run(["scancel", number], capture_output=True)
+    said = re.findall(r"\[(\w+) 0\] (.*), \"task.* up", log.read_text())[:3]
+    assert sorted(role for role, _ in said) == ["chief", "ps", "worker"]
+    assert len({cluster for _, cluster in said}) == 1 and log.read_text().count("signalled") == 3

@@ -6,6 +6,7 @@ import socket
 import sys
 import uuid
 
+from legacy_train.tools.launch import resources
 from legacy_train.tools.launch.plan import Plan, Role
 from legacy_train.tools.launch.process import TaskProcess
 from legacy_train.tools.launch.supervisor import Supervisor
@@ -14,8 +15,13 @@ from legacy_train.tools.launch.supervisor import Supervisor
 PORTS = range(20000, 32000)
 
 
-def task_process(plan: Plan, addresses: list[str], role: Role, job_id: str) -> TaskProcess:
-    environment = {**plan.settings, "TF_CONFIG": plan.tf_config(addresses, role), "LEGACY_TRAIN_JOB_ID": job_id}
+def task_process(plan: Plan, addresses: list[str], role: Role, job_id: str, **variables: str) -> TaskProcess:
+    environment = {
+        **plan.settings,
+        "TF_CONFIG": plan.tf_config(addresses, role),
+        "LEGACY_TRAIN_JOB_ID": job_id,
+        **variables,
+    }
     return TaskProcess(*role, [sys.executable, "-m", "legacy_train", *plan.command], environment)
 
 
@@ -33,9 +39,17 @@ def free_ports(count: int) -> list[int]:
     raise OSError(f"There are not {count} free ports between {PORTS[0]} and {PORTS[-1]}.")
 
 
-def run(plan: Plan) -> int:
+def run(plan: Plan, gpus: list[str] | None = None) -> int:
+    """`gpus` are the ids of the devices to share among the trainers. Without it, every task sees them all."""
     addresses = [f"127.0.0.1:{port}" for port in free_ports(len(plan.roles))]
     # Inside a batch job that may be requeued, every attempt is the same job.
     job_id = f"slurm-{os.environ['SLURM_JOB_ID']}" if "SLURM_JOB_ID" in os.environ else uuid.uuid4().hex
-    tasks = [task_process(plan, addresses, role, job_id) for role in plan.roles]
+    tasks = []
+    for position, role in enumerate(plan.roles):  # the trainers come first
+        share = (
+            {}
+            if gpus is None
+            else resources.environment(gpus, plan.workers, position if position < plan.workers else None)
+        )
+        tasks.append(task_process(plan, addresses, role, job_id, **share))
     return Supervisor(tasks, plan.max_restarts, plan.is_synchronous).run()

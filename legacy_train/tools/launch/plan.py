@@ -2,8 +2,10 @@
 
 import dataclasses
 import json
+from collections.abc import Mapping
 
 from legacy_train.cluster.tf_config import ALL_REDUCE, CHIEF, EVALUATOR, HYBRID, PS, WORKER
+from legacy_train.tools.launch.resources import Resources
 
 Role = tuple[str, int]
 
@@ -19,6 +21,8 @@ class Plan:
     max_restarts: int
     placement: str | None = None
     pack_size: int | None = None
+    # By the kind of task.
+    resources: Mapping[str, Resources] = dataclasses.field(default_factory=dict)
 
     @property
     def counts(self) -> dict[str, int]:

@@ -1,19 +1,24 @@
 """One task of a Slurm step, whose role comes from Slurm's variables; and the batch script that starts such a step."""
 
 import contextlib
+import dataclasses
 import itertools
 import os
 import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from legacy_train.tools.launch import local
+from legacy_train._guards import GRACE_VARIABLE
+from legacy_train.tools.launch import local, ports
 from legacy_train.tools.launch.plan import Plan
+from legacy_train.tools.launch.resources import Resources
 from legacy_train.tools.launch.supervisor import Supervisor
 
-_PORTS_A_JOB = 64
+# In an array, the job id of one element is also that of the whole array, so it would name them all.
+_THIS_JOB = "job=$SLURM_JOB_ID; [[ -n $SLURM_ARRAY_TASK_ID ]] && job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
+_SECS_TO_REQUEUE = 10
 
 
 def expand_hosts(compact: str) -> list[str]:
@@ -36,12 +41,12 @@ def step_addresses(variables: Mapping[str, str], first_port: int | None) -> list
     try:
         hosts = expand_hosts(variables["SLURM_STEP_NODELIST"])
         groups = re.findall(r"(\d+)(?:\(x(\d+)\))?", variables["SLURM_STEP_TASKS_PER_NODE"])
-        rank, job = int(variables["SLURM_PROCID"]), int(variables["SLURM_JOB_ID"])
+        rank = int(variables["SLURM_PROCID"])
+        job = int(variables["SLURM_JOB_ID"])
     except KeyError as error:
         raise ValueError(f"--slurm must run under srun, but {error.args[0]} is not set.") from None
     counts = [int(count) for count, times in groups for _ in range(int(times or 1))]
-    # Jobs that share a node get different ports.
-    port = first_port or local.PORTS[job % (len(local.PORTS) // _PORTS_A_JOB) * _PORTS_A_JOB]
+    port = first_port or ports.first_port(job, int(variables.get("SLURM_STEP_ID", 0)), counts)
     places = [(node, offset) for node, count in enumerate(counts) for offset in range(count)]
     if places[rank][0] != int(variables.get("SLURM_NODEID", places[rank][0])):
         raise ValueError("--slurm needs tasks that fill one node after another. Give srun --distribution=block.")
@@ -58,36 +63,69 @@ def run_task(plan: Plan, addresses: list[str]) -> int:
     if status and not supervisor.signalled:
         # The others would wait for this task for ever. They save their work first.
         with contextlib.suppress(OSError):
-            subprocess.run(["scancel", "--signal=TERM", f"{job}.{step}"], check=False)
+            element = variables.get("SLURM_ARRAY_TASK_ID")
+            this_job = f"{variables['SLURM_ARRAY_JOB_ID']}_{element}" if element else job
+            subprocess.run(["scancel", "--signal=TERM", f"{this_job}.{step}"], check=False)
     return status
 
 
-def batch_script(
-    plan: Plan, launch_args: list[str], name: str, time_limit: str | None, notice_secs: int, requeue: bool
-) -> str:
-    """`launch_args` are those of `legacy-train launch` for each task."""
-    options = [
-        f"--job-name={name}",
-        f"--ntasks={len(plan.roles)}",
-        *([f"--time={time_limit}"] if time_limit else []),
-        f"--signal=B:USR1@{notice_secs}",
-        "--requeue" if requeue else "--no-requeue",
+@dataclasses.dataclass(frozen=True)
+class Batch:
+    """What a batch script holds besides the job. `options` become #SBATCH lines, and `setup` runs before the tasks."""
+
+    name: str
+    time_limit: str | None
+    notice_secs: int
+    requeue: bool
+    options: Sequence[str] = ()
+    setup: Sequence[str] = ()
+
+
+def _components(plan: Plan) -> list[list[str]]:
+    """Slurm's options for each run of neighbouring tasks that need the same."""
+    components = []
+    for needs, tasks in itertools.groupby(plan.roles, lambda role: plan.resources.get(role[0], Resources())):
+        options = [f"--ntasks={len(list(tasks))}"]
+        if needs.gpus:
+            options.append(f"--gpus-per-task={needs.gpus}")
+        if needs.cpus:
+            options.append(f"--cpus-per-task={needs.cpus}")
+        if needs.megabytes:  # Slurm has no memory for a task, only for each of its CPUs
+            options.append(f"--mem-per-cpu={-(-needs.megabytes // (needs.cpus or 1))}M")
+        components.append(options)
+    return components
+
+
+def batch_script(plan: Plan, launch_args: list[str], batch: Batch) -> str:
+    """`launch_args` are those of `legacy-train launch` for each task. Unlike roles make a heterogeneous job."""
+    shared = [
+        f"--job-name={batch.name}",
+        *([f"--time={batch.time_limit}"] if batch.time_limit else []),
+        f"--signal=B:USR1@{batch.notice_secs}",
+        "--requeue" if batch.requeue else "--no-requeue",
         "--open-mode=append",
+        *batch.options,
     ]
+    components = _components(plan)
+    header = "\n#SBATCH hetjob\n".join("\n".join(f"#SBATCH {one}" for one in (*shared, *own)) for own in components)
     command = shlex.join([sys.executable, "-m", "legacy_train", "launch", "--slurm", *launch_args])
+    parts = [f"{' '.join(own)} --distribution=block --kill-on-bad-exit=0 --wait=0 {command}" for own in components]
     lines = [
         "#!/bin/bash",
-        *(f"#SBATCH {option}" for option in options),
+        header,
         "",
         f"cd {shlex.quote(os.getcwd())} || exit",
+        *batch.setup,
+        f"export {GRACE_VARIABLE}=${{{GRACE_VARIABLE}:-{batch.notice_secs - _SECS_TO_REQUEUE}}}",
+        _THIS_JOB,
         "# Before the time limit, pass the signal on: each task saves its work and exits with 138.",
-        "trap 'scancel --signal=USR1 \"$SLURM_JOB_ID\"' USR1",
+        "trap 'scancel --signal=USR1 \"$job\"' USR1",
         "trap : TERM",
-        f"srun --ntasks={len(plan.roles)} --distribution=block --kill-on-bad-exit=0 --wait=0 {command} &",
+        f"srun {' : '.join(parts)} &",
         "step=$!",
         "# A trap ends `wait` early, so wait until the step has really gone.",
         'while wait "$step"; status=$?; kill -0 "$step" 2>/dev/null; do :; done',
-        *(['[[ $status == 138 ]] && scontrol requeue "$SLURM_JOB_ID"'] if requeue else []),
+        *(['[[ $status == 138 ]] && scontrol requeue "$job"'] if batch.requeue else []),
         'exit "$status"',
     ]
     return "\n".join(lines) + "\n"

@@ -1,13 +1,16 @@
 """Runs tasks until the job ends: restarts those that fail, forwards signals, and leaves none behind."""
 
+import fcntl
 import selectors
 import signal
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Callable
 from typing import Any
 
+from legacy_train import _guards
 from legacy_train.cluster.tf_config import EVALUATOR, PS
 from legacy_train.tools.launch.process import TaskProcess
 
@@ -18,7 +21,8 @@ _FORWARDED = {
     signal.SIGINT: signal.SIGTERM,
     signal.SIGHUP: signal.SIGTERM,
 }
-_STOP_SECS = 29
+_LATE_SECS = 2
+_SECS_AFTER_BUSY = 7
 _IDLE_SERVER_SECS = 10
 _TICK_SECS = 0.1
 
@@ -31,7 +35,10 @@ class Supervisor:
     """`together` restarts all tasks but the evaluator when one fails, as a synchronous cluster needs."""
 
     def __init__(self, tasks: list[TaskProcess], max_restarts: int, together: bool, run_id: str | None = None) -> None:
-        self._tasks, self._max_restarts, self._together = tasks, max_restarts, together
+        self._tasks = tasks
+        self._max_restarts = max_restarts
+        self._together = together
+        self._stop_secs = _guards.grace_secs() + _LATE_SECS
         self._run_id = run_id or uuid.uuid4().hex
         self._selector = selectors.DefaultSelector()
         self.signalled: int | None = None
@@ -43,8 +50,9 @@ class Supervisor:
         heeded = [number for number in _FORWARDED if signal.getsignal(number) != signal.SIG_IGN]
         previous = {number: signal.signal(number, note) for number in heeded}
         try:
-            self._start(self._tasks)
-            return self._supervise()
+            with tempfile.NamedTemporaryFile(prefix="legacy-train-busy-") as self._busy_file:
+                self._start(self._tasks)
+                return self._supervise()
         finally:
             for task in self._tasks:
                 task.reap(self._selector)
@@ -53,7 +61,9 @@ class Supervisor:
 
     def _start(self, tasks: list[TaskProcess]) -> None:
         for task in tasks:
-            task.start(self._selector, LEGACY_TRAIN_RUN_ID=self._run_id)
+            task.start(
+                self._selector, LEGACY_TRAIN_RUN_ID=self._run_id, **{_guards.BUSY_VARIABLE: self._busy_file.name}
+            )
 
     def _supervise(self) -> int:
         needed = [task for task in self._tasks if task.kind != PS] or self._tasks
@@ -62,7 +72,7 @@ class Supervisor:
             # A scheduler signals the tasks and us at about the same time, and that is no failure.
             self._relay_until(lambda: bool(self.signalled) or all(task.status == 0 for task in needed), 0.5)
             if self.signalled:
-                self._stop(_FORWARDED[signal.Signals(self.signalled)])
+                self._stop(self._tasks, _FORWARDED[signal.Signals(self.signalled)])
                 return 128 + self.signalled
             if all(task.status == 0 for task in needed):
                 # A script that runs its own server.join() never ends by itself.
@@ -73,13 +83,14 @@ class Supervisor:
             failed.reap(self._selector)
             if failed.restarts >= self._max_restarts:
                 _say(f"{failed.name} exited with status {status} after {failed.restarts} restarts. The job failed.")
-                self._stop(signal.SIGTERM)
+                self._stop(self._tasks, signal.SIGTERM)
                 return status
             self._restart(failed, status)
 
     def _restart(self, failed: TaskProcess, status: int) -> None:
         is_shared = self._together and failed.kind != EVALUATOR
         group = [task for task in self._tasks if task.kind != EVALUATOR] if is_shared else [failed]
+        self._stop(group, signal.SIGTERM)
         for task in group:
             task.reap(self._selector)
             task.restarts += 1
@@ -89,10 +100,23 @@ class Supervisor:
         )
         self._start(group)
 
-    def _stop(self, number: int) -> None:
-        for task in self._tasks:
+    def _stop(self, tasks: list[TaskProcess], number: int) -> None:
+        """Waits for the tasks to end. The wait goes on while one saves, or while its script handles the signal."""
+        for task in tasks:
             task.send(number)
-        self._relay_until(lambda: _all_ended(self._tasks), _STOP_SECS)
+        deadline = time.monotonic() + self._stop_secs
+        while not _all_ended(tasks) and time.monotonic() < deadline:
+            self._relay_until(lambda: _all_ended(tasks), 1)
+            if self._is_any_busy():
+                deadline = max(deadline, time.monotonic() + _SECS_AFTER_BUSY)
+
+    def _is_any_busy(self) -> bool:
+        try:
+            fcntl.flock(self._busy_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        fcntl.flock(self._busy_file, fcntl.LOCK_UN)
+        return False
 
     def _relay_until(self, condition: Callable[[], bool], most_secs: float = float("inf")) -> None:
         deadline = time.monotonic() + most_secs
