@@ -33,3 +33,13 @@ class TaskType:
     WORKER = "worker"
     CHIEF = "chief"
     EVALUATOR = "evaluator"
+
+
+class estimator_export:
+    """The decorator that put a name into `tf.estimator` when the package was built. At run time it never did."""
+
+    def __init__(self, *names: str, **options: Any) -> None:
+        self._names = names
+
+    def __call__(self, decorated: Any) -> Any:
+        return decorated

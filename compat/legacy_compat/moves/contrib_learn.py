@@ -8,6 +8,7 @@ _OURS = "legacy_compat.contrib.learn"
 _LAYERS = "tensorflow.contrib.layers"
 _COLUMNS = "legacy_compat.contrib.layers.feature_columns"
 _INPUTS = "legacy_train.estimator.inputs"
+_QUEUES = "legacy_compat.estimator.feeding_queues"
 _HOOK_FILES = ("basic_session_run_hooks", "monitored_session", "session_run_hook")
 _SERVING = "build_default_serving_input_fn build_parsing_serving_input_fn make_export_strategy"
 
@@ -51,13 +52,31 @@ _COLUMN_NAMES: Names = {
 def _packages(learn: str) -> Names:
     """What is under both `learn` and `learn.python.learn`."""
     return {
-        **members(f"{learn}.learn_runner", f"{_OURS}.experiment", "run"),
-        **modules(learn, "monitors", f"{_OURS}.monitors"),
+        **members(f"{learn}.learn_runner", f"{_OURS}.runner", "run"),
+        **members(
+            f"{learn}.monitors",
+            f"{_OURS}.monitors",
+            "BaseMonitor EveryN PrintTensor RunHookAdapterForMonitors ValidationMonitor replace_monitors_with_hooks",
+        ),
+        **members(
+            f"{learn}.monitors",
+            f"{_OURS}.recording_monitors",
+            "CaptureVariable CheckpointSaver LoggingTrainable NanLoss StepCounter StopAtStep SummarySaver",
+        ),
+        **members(f"{learn}.monitors", "tensorflow.compat.v1:train", "NanLossDuringTrainingError"),
+        **members(
+            f"{learn}.monitors",
+            Unsupported("It has not been brought back. Use a session hook, or an Experiment's export_strategies."),
+            "ExportMonitor GraphDump get_default_monitors",
+        ),
+        **modules(learn, "models", f"{_OURS}.regressions"),
         **modules(learn, "preprocessing", f"{_OURS}.text"),
         **modules(f"{learn}.preprocessing", "text categorical_vocabulary", f"{_OURS}.text"),
         **modules(f"{learn}.datasets", "base", f"{_OURS}.datasets"),
         **modules(f"{learn}.datasets", "mnist", f"{_OURS}.mnist"),
         **modules(learn, "io learn_io", _LEARN, _INPUTS),
+        **members(f"{learn}.learn_io", _QUEUES, "generator_input_fn"),
+        **members(f"{learn}.learn_io.generator_io", _QUEUES, "generator_input_fn"),
         **modules(learn, "head utils", _LEARN),
         **modules(f"{learn}.utils", "input_fn_utils saved_model_export_utils", _LEARN),
     }
@@ -70,7 +89,10 @@ NAMES_TF1: Names = {
     ),
     **members(_LEARN, f"{_OURS}.model_fn", "InputFnOps MetricSpec ModeKeys ModelFnOps PredictionKey ProblemType"),
     **members(_LEARN, f"{_OURS}.run_config", "RunConfig"),
-    **members(_LEARN, f"{_OURS}.experiment", f"Experiment ExportStrategy {_SERVING}"),
+    **members(f"{_FILES}.estimators.run_config", f"{_OURS}.run_config", "Environment"),
+    **members(_LEARN, f"{_OURS}.experiment", "Experiment"),
+    **members(_LEARN, f"{_OURS}.exporting", f"ExportStrategy {_SERVING}"),
+    **members(_LEARN, f"{_OURS}.other_heads", "binary_svm_head loss_only_head multi_head multi_label_head"),
     **members(_LEARN, f"{_OURS}.heads", "Head multi_class_head no_op_train_fn poisson_regression_head regression_head"),
     **members(
         _LEARN,
@@ -91,9 +113,7 @@ NAMES_TF1: Names = {
     **members(_LEARN, Unsupported("Use tf.contrib.factorization.KMeansClustering."), "KMeansClustering"),
     **members(_LEARN, Unsupported("Use tf.contrib.estimator.RNNEstimator."), "DynamicRnnEstimator"),
     **members(
-        _LEARN,
-        Unsupported("Use the heads of tf.contrib.estimator, with a tf.estimator.Estimator."),
-        "LogisticRegressor SVM binary_svm_head multi_head multi_label_head",
+        _LEARN, Unsupported("Use LinearEstimator, with multi_class_head or binary_svm_head."), "LogisticRegressor SVM"
     ),
     **members(_LEARN, Unsupported("Use tf.train.MonitoredTrainingSession."), "evaluate infer run_feeds run_n train"),
     **members(
@@ -110,7 +130,7 @@ NAMES_TF1: Names = {
     **_packages(_FILES),
     f"{_FILES}.*": _LEARN,
     f"{_FILES}.estimators.*": _LEARN,
-    **modules(_FILES, "evaluable experiment export_strategy metric_spec trainable", _LEARN),
+    **modules(_FILES, "estimator evaluable experiment export_strategy metric_spec run_config trainable", _LEARN),
     **{f"{_FILES}.{name}": f"tensorflow.python.training.{name}" for name in _HOOK_FILES},
     **modules(f"{_FILES}.learn_io", "graph_io numpy_io pandas_io", _LEARN, _INPUTS),
     **modules(
@@ -123,7 +143,5 @@ NAMES_TF1: Names = {
 DIFFERENCES = {
     f"{_LEARN}.datasets.mnist": "It downloads only from a `source_url` that the caller gives.",
     f"{_LEARN}.Estimator": "Arrays are shuffled in another order. `export` and `graph_rewrite_specs` are gone.",
-    f"{_LEARN}.Experiment": "It evaluates when a checkpoint is saved, so `check_interval_secs` has nothing to pace.",
-    f"{_LEARN}.multi_class_head": "`metric_class_ids` is refused.",
     f"{_LEARN}.read_batch_features": "It parses in the step itself, with no second queue.",
 }

@@ -9,6 +9,8 @@ _CANNED = f"{_V1}.canned"
 _OURS = "legacy_compat.estimator"
 _UTIL = f"{_OURS}.util"
 _INTERNALS = f"{_OURS}.internals"
+_GC = "get_paths largest_export_versions mod_export_version negation one_of_every_n_export_versions union"
+_FEEDING = "ArrayFeedFn GeneratorFeedFn OrderedDictNumpyFeedFn PandasFeedFn enqueue_data fill_array pad_if_needed"
 _KINDS = ("Classifier", "Regressor", "Estimator")
 _MODELS = {"baseline": "Baseline", "linear": "Linear", "dnn": "DNN", "dnn_linear_combined": "DNNLinearCombined"}
 
@@ -108,6 +110,23 @@ def _files(package: str, surface: str) -> Names:
         **members(f"{package}.model_fn", f"{_V1}.extenders", "call_logit_fn"),
         **modules(package, "run_config", f"{_V1}.run_config", _UTIL, _INTERNALS),
         **modules(package, "training", _V1),
+        **members(
+            f"{package}.training",
+            f"{_OURS}.executor",
+            """_TrainingExecutor=TrainingExecutor _ContinuousEvalListener=ContinuousEvalListener _EvalResult=EvalResult
+            _EvalStatus=EvalStatus _assert_eval_spec=assert_eval_spec""",
+        ),
+        **members(f"{package}.exporter", f"{_OURS}.exports", "_SavedModelExporter=SavedModelExporter"),
+        **members(f"{package}.gc", f"{_OURS}.exports", "Path " + " ".join(f"_{name}={name}" for name in _GC.split())),
+        **members(f"{package}.estimator_export", _UTIL, "estimator_export"),
+        **members(
+            f"{package}.inputs.queues.feeding_functions",
+            f"{_OURS}.feeding_queues",
+            " ".join(f"_{name}={name}" for name in _FEEDING.split()),
+        ),
+        f"{package}.inputs.queues.feeding_queue_runner._FeedingQueueRunner": (
+            "legacy_compat.contrib.training.bucketing:FeedingQueueRunner"
+        ),
         **modules(package, "util", _UTIL),
         **modules(package, "exporter", f"{_V1}.exporters"),
         **members(f"{package}.exporter", f"{_V1}.exporters", "_loss_smaller=loss_smaller"),
@@ -148,6 +167,12 @@ def _mode(surface: str) -> Names:
 
 
 NAMES: Names = {
+    **members(
+        "tensorflow.python.distribute.estimator_training",
+        f"{_OURS}.executor",
+        "should_run_distribute_coordinator train_and_evaluate=coordinate",
+    ),
+    **members("tensorflow.python.util.tf_export", _UTIL, "estimator_export"),
     **{
         f"tensorflow.python.tpu.{file}.*": f"tensorflow.python.estimator.tpu.{file}"
         for file in ("error_handling", "tpu_config", "tpu_context", "tpu_estimator", "util")

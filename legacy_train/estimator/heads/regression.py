@@ -31,7 +31,7 @@ class Regression(Task):
         return tf.cast(checks.dense_labels(labels, logits, self.logits_dimension), tf.float32)
 
     def default_loss(self, labels: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
-        return tf.math.squared_difference(logits, labels)
+        return tf.math.squared_difference(tf.cast(logits, labels.dtype), labels)
 
     def predictions(self, logits: tf.Tensor) -> Tensors:
         if self.inverse_link_fn:

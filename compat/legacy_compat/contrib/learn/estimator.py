@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 
 from legacy_compat.contrib.learn import arrays
-from legacy_compat.contrib.learn.model_fn import MetricSpec, ModelFnOps
+from legacy_compat.contrib.learn.model_fn import MetricSpec, ModelFnOps, PlainLoss
 from legacy_compat.contrib.learn.monitors import replace_monitors_with_hooks
 from legacy_compat.contrib.learn.run_config import RunConfig
 from legacy_train import estimator as core
@@ -24,9 +24,36 @@ class NotFittedError(ValueError, AttributeError):
 class Trainable:
     """An estimator that has `fit`."""
 
+    def fit(
+        self,
+        x: Any = None,
+        y: Any = None,
+        input_fn: Any = None,
+        steps: int | None = None,
+        batch_size: int | None = None,
+        monitors: Any = None,
+        max_steps: int | None = None,
+    ) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} must define fit.")
+
 
 class Evaluable:
     """An estimator that has `evaluate` and `model_dir`."""
+
+    def evaluate(
+        self,
+        x: Any = None,
+        y: Any = None,
+        input_fn: Any = None,
+        feed_fn: Any = None,
+        batch_size: int | None = None,
+        steps: int | None = None,
+        metrics: Mapping[Any, Any] | None = None,
+        name: str | None = None,
+        checkpoint_path: str | None = None,
+        hooks: Any = None,
+    ) -> dict[str, Any]:
+        raise NotImplementedError(f"{type(self).__name__} must define evaluate.")
 
 
 def _measured(metrics: Mapping[Any, Any], features: Any, labels: Any, predictions: Any) -> dict[str, Any]:
@@ -88,9 +115,9 @@ class Estimator(Trainable, Evaluable):
 
     def _core_model_fn(self, features: Any, labels: Any, mode: str) -> Any:
         ops = self._call_model_fn(features, labels, mode, self._metrics if mode == "eval" else None)
-        if "loss" in ops.eval_metric_ops:
+        if not isinstance(ops.eval_metric_ops.get("loss"), PlainLoss | None):
             ops.eval_metric_ops[_OWN_LOSS] = ops.eval_metric_ops["loss"]
-        return ops.estimator_spec(self._default_output, "default_input_alternative:")
+        return ops._learn_spec(self._default_output)
 
     def _checkpoint(self, chosen: str | None = None) -> str:
         found = chosen or self._core.latest_checkpoint()

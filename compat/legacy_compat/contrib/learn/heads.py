@@ -7,7 +7,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 import tf_slim as slim
 
-from legacy_compat.contrib.learn.model_fn import ModeKeys, ModelFnOps, ProblemType
+from legacy_compat.contrib.learn.model_fn import ModeKeys, ModelFnOps, PlainLoss, ProblemType
 from legacy_train.estimator.heads.keys import summary_key
 from legacy_train.estimator.heads.task import Classes
 
@@ -38,8 +38,29 @@ def no_op_train_fn(loss: Any) -> Any:
     return tf.no_op()
 
 
-class _SingleHead(Head):
+def check_class_ids(class_ids: Any, count: int) -> tuple[int, ...]:
+    if not all(0 <= index < count for index in class_ids or ()):
+        raise ValueError(f"metric_class_ids must lie from 0 to {count - 1}, but are {class_ids}.")
+    return tuple(class_ids or ())
+
+
+def class_metrics(index: int, is_true: tf.Tensor, is_chosen: tf.Tensor, predictions: Tensors, weights: Any) -> Tensors:
+    """The means of one class's columns."""
+    columns = {
+        "actual_label": is_true,
+        "prediction": is_chosen,
+        "probability": predictions["probabilities"][:, index, None],
+        "logits": predictions["logits"][:, index, None],
+    }
+    return {
+        f"labels/{name}_mean/class{index}": tf.metrics.mean(tf.cast(column, tf.float32), weights)
+        for name, column in columns.items()
+    }
+
+
+class SingleHead(Head):
     default_scope: str
+    _loss_fn: Any = None
 
     def __init__(self, width: int, label_name: Any, weight_name: Any, centered_bias: bool, head_name: Any) -> None:
         self._width, self._centered_bias = width, centered_bias
@@ -66,6 +87,8 @@ class _SingleHead(Head):
 
     def _loss(self, labels: tf.Tensor, logits: tf.Tensor, weights: Any) -> tuple[tf.Tensor, tf.Tensor]:
         """The mean of the weighted losses, to train on, and their weighted mean, to report."""
+        if self._loss_fn:
+            return (self._loss_fn(labels, logits, 1.0 if weights is None else weights),) * 2
         losses = self._losses(labels, logits)
         if weights is None:
             return (tf.reduce_mean(losses, name="loss"),) * 2
@@ -96,28 +119,43 @@ class _SingleHead(Head):
             ops: Tensors = {"output_alternatives": {self.head_name: self._alternative(predictions)}}
             if mode == ModeKeys.INFER or labels is None:
                 return ModelFnOps(mode, predictions, **ops)
-            labels = self._ids(tf.convert_to_tensor(labels[self.label_name] if isinstance(labels, dict) else labels))
-            weights = None
-            if self.weight_column_name:
-                weights = tf.cast(features[self.weight_column_name], tf.float32)
-                weights = tf.reshape(weights, [tf.shape(weights)[0], -1])
+            labels = self._ids(self._dense(labels[self.label_name] if isinstance(labels, dict) else labels))
+            weights = self._weights(features)
             loss, reported = self._loss(labels, logits, weights)
+            with tf.name_scope(None):
+                tf.summary.scalar(summary_key(self.head_name, "loss"), reported)
             if mode == ModeKeys.TRAIN:
                 if train_op_fn is None:
                     raise ValueError("To train, a head needs train_op_fn.")
                 with tf.name_scope("train_op"):
                     ops["train_op"] = self._train_op(train_op_fn(loss), bias, labels, logits, weights)
-            else:
-                metrics = self._metrics(labels, predictions, weights)
-                if self.head_name or weights is not None:
-                    metrics["loss"] = tf.metrics.mean(reported)
-                ops["eval_metric_ops"] = {summary_key(self.head_name, key): pair for key, pair in metrics.items()}
+            metrics = self._metrics(labels, predictions, weights)
+            metrics["loss"] = (PlainLoss if reported is loss else tuple)(tf.metrics.mean(reported))
+            ops["eval_metric_ops"] = {summary_key(self.head_name, key): pair for key, pair in metrics.items()}
             return ModelFnOps(mode, predictions, loss, **ops)
+
+    def _dense(self, labels: Any) -> tf.Tensor:
+        """Sparse class ids become rows of 0 and 1."""
+        labels = tf.convert_to_tensor_or_sparse_tensor(labels)
+        if not isinstance(labels, tf.SparseTensor):
+            return labels
+        if self.default_scope != "multi_label_head":
+            raise ValueError("Only a multi_label_head takes a SparseTensor of labels.")
+        return tf.cast(tf.sparse.to_indicator(labels, self._width), tf.int64)
+
+    def _weights(self, features: Any) -> tf.Tensor | None:
+        if not self.weight_column_name:
+            return None
+        weights = tf.cast(features[self.weight_column_name], tf.float32)
+        return weights if weights.shape.rank == 0 else tf.reshape(weights, [tf.shape(weights)[0], -1])
 
     def _bias(self) -> tf.Variable:
         with tf.variable_scope(tf.get_variable_scope(), auxiliary_name_scope=False) as scope:
             scope.set_partitioner(None)
-            return tf.get_variable("centered_bias_weight", [self._width], initializer=tf.zeros_initializer())
+            bias = tf.get_variable("centered_bias_weight", [self._width], initializer=tf.zeros_initializer())
+        for index in range(self._width):
+            tf.summary.scalar(summary_key(self.head_name, f"centered_bias/bias_{index}"), bias[index])
+        return bias
 
     def _train_op(self, train_op: Any, bias: Any, labels: tf.Tensor, logits: tf.Tensor, weights: Any) -> Any:
         """The centered bias learns, with an optimizer of its own, to predict the labels alone."""
@@ -130,24 +168,26 @@ class _SingleHead(Head):
             return optimizer.apply_gradients(gradients)
 
 
-class _RegressionHead(_SingleHead):
+class _RegressionHead(SingleHead):
     default_scope = "regression_head"
 
     def __init__(self, link_fn: Any, loss_fn: Any, *shared: Any) -> None:
         super().__init__(*shared)
-        self._link_fn, self._loss_fn = link_fn or tf.identity, loss_fn
+        self._link_fn = link_fn or tf.identity
+        self._error_fn = loss_fn
 
     def _predictions(self, logits: tf.Tensor) -> Tensors:
         return {"scores": self._link_fn(tf.squeeze(logits, 1) if self._width == 1 else logits)}
 
     def _losses(self, labels: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
-        return self._loss_fn(tf.reshape(tf.cast(labels, tf.float32), tf.shape(logits)), logits)
+        return self._error_fn(tf.reshape(tf.cast(labels, tf.float32), tf.shape(logits)), logits)
 
 
-class _ClassHead(_SingleHead):
-    def __init__(self, classes: Classes, thresholds: Any, loss_fn: Any, *shared: Any) -> None:
+class _ClassHead(SingleHead):
+    def __init__(self, classes: Classes, thresholds: Any, class_ids: Any, loss_fn: Any, *shared: Any) -> None:
         super().__init__(1 if classes.count == 2 else classes.count, *shared)
         self._classes, self._thresholds, self._loss_fn = classes, thresholds or (0.5,), loss_fn
+        self._class_ids = class_ids
         self.default_scope = "binary_logistic_head" if classes.count == 2 else "multi_class_head"
 
     def _ids(self, labels: tf.Tensor) -> tf.Tensor:
@@ -173,15 +213,12 @@ class _ClassHead(_SingleHead):
             return tf.nn.sigmoid_cross_entropy_with_logits(labels=tf.cast(labels, tf.float32), logits=logits)
         return tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels[:, 0], logits=logits)[:, None]
 
-    def _loss(self, labels: tf.Tensor, logits: tf.Tensor, weights: Any) -> tuple[tf.Tensor, tf.Tensor]:
-        if self._loss_fn:
-            return (self._loss_fn(labels, logits, 1.0 if weights is None else weights),) * 2
-        return super()._loss(labels, logits, weights)
-
     def _metrics(self, labels: tf.Tensor, predictions: Tensors, weights: Any) -> Tensors:
         best = tf.argmax(predictions["probabilities"], 1)[:, None]
         metrics = {"accuracy": tf.metrics.accuracy(labels, best, weights)}
         if self._width > 1:
+            for index in self._class_ids:
+                metrics |= class_metrics(index, tf.equal(labels, index), tf.equal(best, index), predictions, weights)
             return metrics
         labels, scores = tf.cast(labels, tf.float32), predictions["logistic"]
         metrics["labels/prediction_mean"] = tf.metrics.mean(scores, weights)
@@ -189,8 +226,10 @@ class _ClassHead(_SingleHead):
         metrics["auc"] = tf.metrics.auc(labels, scores, weights)
         metrics["auc_precision_recall"] = tf.metrics.auc(labels, scores, weights, curve="PR")
         for threshold in self._thresholds:
-            compared = labels, tf.cast(scores >= threshold, tf.float32), weights
-            metrics[f"accuracy/threshold_{threshold:f}_mean"] = tf.metrics.accuracy(*compared)
+            # A score that equals the threshold is positive for the accuracy, and negative for the other two.
+            reached = tf.cast(scores >= threshold, tf.float32)
+            metrics[f"accuracy/threshold_{threshold:f}_mean"] = tf.metrics.accuracy(labels, reached, weights)
+            compared = labels, tf.cast(scores > threshold, tf.float32), weights
             metrics[f"precision/positive_threshold_{threshold:f}_mean"] = tf.metrics.precision(*compared)
             metrics[f"recall/positive_threshold_{threshold:f}_mean"] = tf.metrics.recall(*compared)
         return metrics
@@ -234,7 +273,8 @@ def multi_class_head(
         raise ValueError(f"n_classes must be at least 2, not {n_classes}.")
     if label_keys and (n_classes == 2 or len(label_keys) != n_classes):
         raise ValueError("label_keys needs more than two classes, and one key for each.")
-    if metric_class_ids:
-        raise NotImplementedError("metric_class_ids is not supported. Pass MetricSpecs to evaluate instead.")
+    if metric_class_ids and n_classes == 2:
+        raise ValueError("metric_class_ids needs more than two classes.")
+    class_ids = check_class_ids(metric_class_ids, n_classes)
     shared = label_name, weight_column_name, enable_centered_bias, head_name
-    return _ClassHead(Classes(n_classes, label_keys), thresholds, loss_fn, *shared)
+    return _ClassHead(Classes(n_classes, label_keys), thresholds, class_ids, loss_fn, *shared)

@@ -62,6 +62,26 @@ class _Alternative(export.ExportOutput):
         return output.as_signature_def(receiver_tensors)
 
 
+def _output_for(problem_type: int, tensors: Mapping[str, tf.Tensor]) -> Any:
+    scores, classes = tensors.get("scores", tensors.get("probabilities")), tensors.get("classes")
+    if problem_type == ProblemType.LINEAR_REGRESSION:
+        return export.RegressionOutput(scores)
+    if problem_type == ProblemType.UNSPECIFIED:
+        return export.PredictOutput(dict(tensors))
+    return export.ClassificationOutput(scores, classes if classes is not None and classes.dtype == tf.string else None)
+
+
+class PlainLoss(tuple[Any, Any]):
+    """The metric "loss" where that is the mean of the training loss, which the core reports anyway."""
+
+
+def _scalar(loss: Any) -> tf.Tensor:
+    loss = tf.convert_to_tensor(loss)
+    if loss.shape.num_elements() not in (None, 1):
+        raise ValueError(f"The loss must be one number, but its shape is {loss.shape}.")
+    return loss if loss.shape.rank == 0 else tf.reshape(loss, [])
+
+
 class _Fields(NamedTuple):
     predictions: Any
     loss: Any
@@ -98,7 +118,7 @@ class ModelFnOps(_Fields):
             predictions = {key: tf.convert_to_tensor_or_sparse_tensor(value) for key, value in predictions.items()}
         elif predictions is not None:
             predictions = tf.convert_to_tensor_or_sparse_tensor(predictions)
-        results = predictions, None if loss is None else tf.convert_to_tensor(loss), train_op, eval_metric_ops or {}
+        results = predictions, None if loss is None else _scalar(loss), train_op, eval_metric_ops or {}
         hooks = list(training_chief_hooks or ()), list(training_hooks or ())
         return super().__new__(cls, *results, output_alternatives, *hooks, scaffold, mode)
 
@@ -110,12 +130,23 @@ class ModelFnOps(_Fields):
             raise ValueError(f"The default output alternative must be one of {list(found)}, not {default_key!r}.")
         return found, default_key or next(iter(found))
 
-    def estimator_spec(self, default_serving_output_alternative_key: str | None = None, prefix: str = "") -> Any:
-        outputs = None
-        if self.mode == ModeKeys.INFER:
-            found, default = self.alternatives(default_serving_output_alternative_key)
-            outputs = {f"{prefix}{key}": _Alternative(*alternative) for key, alternative in found.items()}
-            outputs["serving_default"] = outputs[f"{prefix}{default}"]
+    def estimator_spec(self, default_serving_output_alternative_key: str | None = None) -> Any:
+        """The same ops for a `tf.estimator.Estimator`, with an export output for each output alternative."""
+        if not self.output_alternatives:
+            return self._spec(None)
+        found, default = self.alternatives(default_serving_output_alternative_key)
+        outputs = {key: _output_for(*alternative) for key, alternative in found.items()}
+        return self._spec({**{key: outputs[key] for key in outputs if key}, "serving_default": outputs[default]})
+
+    def _learn_spec(self, default_key: str | None) -> Any:
+        """As `estimator_spec`, with the signatures that an Estimator of `tf.contrib.learn` exports."""
+        if self.mode != ModeKeys.INFER:
+            return self._spec(None)
+        found, default = self.alternatives(default_key)
+        outputs = {f"default_input_alternative:{key}": _Alternative(*value) for key, value in found.items()}
+        return self._spec({**outputs, "serving_default": outputs[f"default_input_alternative:{default}"]})
+
+    def _spec(self, outputs: Any) -> Any:
         metrics = {name: tuple(pair) for name, pair in self.eval_metric_ops.items() if name != "loss"}
         hooks = self.training_chief_hooks, self.training_hooks
         return EstimatorSpec(
@@ -153,16 +184,32 @@ class MetricSpec:
     ) -> None:
         self.metric_fn, self.prediction_key = metric_fn, prediction_key
         self.label_key, self.weight_key = label_key, weight_key
+        for role, key in ("labels", label_key), ("weights", weight_key):
+            if self._argument_for(role) is None and key is not None:
+                raise ValueError(f"The MetricSpec has a {role[:-1]}_key, but its metric_fn takes no {role}.")
+        self._argument_for("predictions")
+
+    def __str__(self) -> str:
+        function = getattr(self.metric_fn, "func", self.metric_fn)
+        keys = ", ".join(f"{key}={getattr(self, key)}" for key in ("prediction_key", "label_key", "weight_key"))
+        return f"MetricSpec(metric_fn={getattr(function, '__name__', function)}, {keys})"
+
+    def _argument_for(self, role: str) -> str | None:
+        named = [name for name in fn_args(self.metric_fn) if name in self._ARGUMENTS[role]]
+        if len(named) > 1:
+            raise ValueError(f"metric_fn must have one argument for the {role}, but has {named}.")
+        return named[0] if named else None
 
     def create_metric_ops(self, inputs: Any, labels: Any, predictions: Any) -> Any:
-        arguments = fn_args(self.metric_fn)
-        names = {role: next((a for a in arguments if a in known), None) for role, known in self._ARGUMENTS.items()}
+        labels_name, predictions_name, weights_name = map(self._argument_for, ("labels", "predictions", "weights"))
         predicted = _picked(predictions, self.prediction_key, "prediction")
-        given = {names["labels"]: _picked(labels, self.label_key, "label")} if names["labels"] else {}
-        if self.weight_key:
-            if not names["weights"]:
-                raise ValueError("The MetricSpec has a weight_key, but its metric_fn takes no weights.")
-            given[names["weights"]] = inputs[self.weight_key]
+        labels = _picked(labels, self.label_key, "label") if labels_name else None
+        named = {weights_name: inputs[self.weight_key]} if weights_name and self.weight_key else {}
+        if labels_name and predictions_name:
+            return self.metric_fn(**{labels_name: labels, predictions_name: predicted}, **named)
+        if predictions_name:
+            return self.metric_fn(**{predictions_name: predicted}, **named)
         # Predictions under another name are the first argument that is not the labels.
-        rest = [name for name in arguments if name not in ("self", names["labels"])]
-        return self.metric_fn(**{names["predictions"] or rest[0]: predicted}, **given)
+        if labels_name and fn_args(self.metric_fn)[0] == labels_name:
+            return self.metric_fn(labels, predicted, **named)
+        return self.metric_fn(predicted, **({labels_name: labels} if labels_name else {}), **named)

@@ -12,6 +12,12 @@ _NOT_IN_UID = """tf_random_seed save_summary_steps save_checkpoints_steps save_c
     keep_checkpoint_max keep_checkpoint_every_n_hours log_step_count_steps"""
 
 
+class Environment:
+    CLOUD = "cloud"
+    GOOGLE = "google"
+    LOCAL = "local"
+
+
 class RunConfig(run_config.RunConfig):
     """Unlike the core one, it takes a cluster without a chief: the first worker then leads."""
 
@@ -65,7 +71,7 @@ class RunConfig(run_config.RunConfig):
         chosen, self._placement = self._placement, True
         super()._take_role(task)
         self._placement = chosen
-        self.environment = task.settings.get("environment", "local")
+        self.environment = task.settings.get("environment", Environment.LOCAL)
         if not task.cluster:
             self._task_type = None  # type: ignore[assignment]
 
