@@ -103,6 +103,11 @@ NAMES_TF1: Names = {
         sequence_categorical_column_with_vocabulary_file sequence_categorical_column_with_vocabulary_list""",
     ),
     **modules(f"{_COLUMNS}.python.feature_column", "sequence_feature_column", _COLUMNS),
+    **members(
+        f"{_COLUMNS}.python.feature_column.sequence_feature_column",
+        "tensorflow.python.feature_column.sequence_feature_column",
+        "concatenate_context_input",
+    ),
     # Clustering
     **members(
         _FACTORIZATION,

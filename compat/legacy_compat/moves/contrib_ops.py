@@ -104,6 +104,7 @@ _MATH: Names = {
     **members(
         f"{_C}.image.python.ops.distort_image_ops", f"{_OURS}.image.colours", "adjust_hsv_in_yiq random_hsv_in_yiq"
     ),
+    **members(f"{_C}.image.ops.gen_image_ops", f"{_OURS}.image.transforms", "image_projective_transform"),
     **members(f"{_C}.resampler", f"{_OURS}.resampler", "resampler"),
     **modules(f"{_C}.resampler.python.ops", "resampler_ops", f"{_C}.resampler"),
 }

@@ -1,10 +1,11 @@
 """tf.contrib's rnn, seq2seq, legacy_seq2seq and crf."""
 
-from legacy_compat.tables import Names, members, modules
+from legacy_compat.tables import Names, Unsupported, members, modules
 
 _OURS = "legacy_compat.contrib"
 _RNN = "tensorflow.contrib.rnn"
 _SEQ2SEQ = "tensorflow.contrib.seq2seq"
+_LAYERS = f"{_OURS}.seq2seq.decoder_layers"
 _LEGACY = "tensorflow.contrib.legacy_seq2seq"
 _CRF = "tensorflow.contrib.crf"
 
@@ -76,6 +77,22 @@ _SEQ2SEQ_NAMES: Names = {
         f"{_SEQ2SEQ}.python.ops",
         "attention_wrapper basic_decoder beam_search_decoder beam_search_ops decoder helper loss",
         _SEQ2SEQ,
+    ),
+    **members(
+        f"{_SEQ2SEQ}.python.ops.sampler",
+        f"{_OURS}.seq2seq.samplers",
+        """CustomSampler GreedyEmbeddingSampler InferenceSampler SampleEmbeddingSampler Sampler TrainingSampler
+        ScheduledEmbeddingTrainingSampler ScheduledOutputTrainingSampler bernoulli_sample categorical_sample""",
+    ),
+    **members(f"{_SEQ2SEQ}.python.ops.helper", f"{_OURS}.seq2seq.samplers", "bernoulli_sample categorical_sample"),
+    **members(f"{_SEQ2SEQ}.python.ops.decoder", _LAYERS, "BaseDecoder"),
+    **members(f"{_SEQ2SEQ}.python.ops.basic_decoder", _LAYERS, "BasicDecoderV2"),
+    **members(f"{_SEQ2SEQ}.python.ops.beam_search_decoder", _LAYERS, "BeamSearchDecoderV2"),
+    **members(f"{_SEQ2SEQ}.python.ops.loss", f"{_OURS}.seq2seq.loss", "SequenceLoss"),
+    **members(
+        f"{_SEQ2SEQ}.python.ops.attention_wrapper",
+        Unsupported("It has not been brought back. Use the mechanism of the same name without V2."),
+        "BahdanauAttentionV2 BahdanauMonotonicAttentionV2 LuongAttentionV2 LuongMonotonicAttentionV2",
     ),
     # Projects that write their own attention, helper or decoder use these.
     **members(

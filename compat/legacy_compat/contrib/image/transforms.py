@@ -90,3 +90,8 @@ def compose_transforms(*transforms: Any) -> tf.Tensor:
     if not transforms:
         raise ValueError("compose_transforms needs at least one transform.")
     return matrices_to_flat_transforms(functools.reduce(tf.matmul, map(flat_transforms_to_matrices, transforms)))
+
+
+def image_projective_transform(images: Any, transforms: Any, interpolation: str, name: str | None = None) -> tf.Tensor:
+    """The op behind `transform`, as its generated wrapper took it."""
+    return transform(images, transforms, interpolation, name=name)

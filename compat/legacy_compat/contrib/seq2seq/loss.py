@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow.compat.v1 as tf
+from tf_keras.losses import Loss
 
 
 def sequence_loss(
@@ -38,3 +39,26 @@ def sequence_loss(
         if summed:
             return tf.div_no_nan(tf.reduce_sum(losses, summed), tf.count_nonzero(weights, summed, dtype=losses.dtype))
         return losses
+
+
+class SequenceLoss(Loss):
+    """`sequence_loss` as a Keras loss. It reduces as its options say, and not as Keras would."""
+
+    def __init__(
+        self,
+        average_across_timesteps: bool = False,
+        average_across_batch: bool = False,
+        sum_over_timesteps: bool = True,
+        sum_over_batch: bool = True,
+        softmax_loss_function: Callable[..., Any] | None = None,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(name=name)
+        self._reductions = average_across_timesteps, average_across_batch, sum_over_timesteps, sum_over_batch
+        self._loss_function = softmax_loss_function
+
+    def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> tf.Tensor:
+        return sequence_loss(y_pred, y_true, sample_weight, *self._reductions, self._loss_function, self.name)
+
+    def call(self, y_true: Any, y_pred: Any) -> tf.Tensor:
+        return self(y_true, y_pred, tf.ones_like(y_true, y_pred.dtype))

@@ -55,7 +55,7 @@ def rejection_sample(
         checks = [tf.assert_non_negative(chance), tf.assert_less_equal(chance, 1.0)] if runtime_checks else []
         with tf.control_dependencies(checks):
             keep = tf.random.uniform([]) < chance
-        return tf.train.maybe_batch(example, keep, batch_size, queue_threads)
+        return tf.nest.flatten(tf.train.maybe_batch(example, keep, batch_size, queue_threads))
 
 
 def stratified_sample(

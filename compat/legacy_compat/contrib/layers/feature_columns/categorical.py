@@ -5,7 +5,7 @@ checkpoint format.
 """
 
 import abc
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,17 @@ class Column(core._FeatureColumn):
     def config(self) -> dict[str, Any]:
         """How to parse the features that this column reads."""
         return self._parse_example_spec
+
+    def insert_transformed_feature(self, columns_to_tensors: dict[Any, Any]) -> None:
+        """Adds what this column makes of the features to them, with the column as its key."""
+        columns_to_tensors[self] = builder_of(columns_to_tensors).get(self)
+
+
+def builder_of(features: Mapping[Any, Any]) -> Any:
+    """Reads and transforms features. Those keyed by a column are taken as transformed already."""
+    builder = core._LazyBuilder({key: value for key, value in features.items() if not isinstance(key, Column)})
+    builder._feature_tensors.update({key: value for key, value in features.items() if isinstance(key, Column)})
+    return builder
 
 
 class IdColumn(Column, core._CategoricalColumn):
@@ -63,6 +74,10 @@ class SparseColumn(IdColumn):
     @property
     def name(self) -> str:
         return self.column_name
+
+    @property
+    def is_integerized(self) -> bool:
+        return isinstance(self, _SparseColumnIntegerized)
 
     @property
     def length(self) -> int:
@@ -196,7 +211,9 @@ def sparse_column_with_hash_bucket(
     column_name: str, hash_bucket_size: int, combiner: str = "sum", dtype: tf.DType = tf.string, hash_keys: Any = None
 ) -> IdColumn:
     """Ids by hashing. With `hash_keys`, pairs of integers, each value gets one id for each pair."""
-    if hash_keys is not None and not (hash_keys and all(isinstance(k, list) and len(k) == 2 for k in hash_keys)):
+    if hash_keys is not None and not (
+        isinstance(hash_keys, list) and hash_keys and all(isinstance(k, list) and len(k) == 2 for k in hash_keys)
+    ):
         raise ValueError(f"hash_keys must be a list of lists of two integers, not {hash_keys!r}.")
     return _SparseColumnHashed(column_name, hash_bucket_size, combiner, dtype, tuple(map(tuple, hash_keys or ())))
 

@@ -50,6 +50,10 @@ class _RealValuedColumn(DenseColumn):
         return self.column_name
 
     @property
+    def normalizer_fn(self) -> Callable[[tf.Tensor], tf.Tensor] | None:
+        return self.normalizer
+
+    @property
     def _parse_example_spec(self) -> dict[str, Any]:
         default = None if self.default_value is None else list(self.default_value)
         return {self.column_name: tf.io.FixedLenFeature([self.dimension], self.dtype, default)}
@@ -198,11 +202,12 @@ class _ScatteredEmbeddingColumn(DenseColumn):
         pool = model_variable("weights", [self.size], initializer, weight_collections, trainable)
         feature = inputs.get(self)
         words, _ = tf.sparse.fill_empty_rows(feature, _NO_WORD if feature.dtype == tf.string else 0)
-        components = tf.tile([tf.range(self.dimension, dtype=tf.int64)], [tf.size(words.values), 1])
-        places = hashed_cross([components, words.values[:, None]], self.size, self.hash_key).values
+        distinct, positions = tf.unique(words.values)
+        components = tf.tile([tf.range(self.dimension, dtype=tf.int64)], [tf.size(distinct), 1])
+        places = hashed_cross([components, distinct[:, None]], self.size, self.hash_key).values
         vectors = tf.nn.embedding_lookup(pool, tf.reshape(places, [-1, self.dimension]), "div")
         combine = {"sum": tf.sparse.segment_sum, "mean": tf.sparse.segment_mean, "sqrtn": tf.sparse.segment_sqrt_n}
-        return combine[self.combiner](vectors, tf.range(tf.size(words.values)), words.indices[:, 0])
+        return combine[self.combiner](vectors, positions, words.indices[:, 0])
 
 
 def real_valued_column(

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import tensorflow.compat.v1 as tf
-from tensorflow.python.feature_column import feature_column as core
 
 from legacy_compat.contrib.layers.feature_columns import dense
-from legacy_compat.contrib.layers.feature_columns.categorical import Column, IdColumn
+from legacy_compat.contrib.layers.feature_columns.categorical import Column, IdColumn, builder_of
 from legacy_train.estimator.canned.columns import parts_of
 
 Features = Mapping[Any, Any]
@@ -33,28 +32,23 @@ def _in_order(feature_columns: Iterable[Any]) -> list[Any]:
     return sorted(columns, key=lambda column: column.key)
 
 
-def _builder(features: Features) -> Any:
-    """Reads and transforms features. Those keyed by a column are taken as transformed already."""
-    builder = core._LazyBuilder({key: value for key, value in features.items() if not isinstance(key, Column)})
-    builder._feature_tensors.update({key: value for key, value in features.items() if isinstance(key, Column)})
-    return builder
-
-
 def transform_features(features: Features, feature_columns: Iterable[Any]) -> dict[Any, Any]:
     """What each column makes of the features before any variable is applied: ids, buckets or numbers."""
-    builder = _builder(features)
+    builder = builder_of(features)
     return {column: builder.get(column) for column in _in_order(feature_columns)}
 
 
 def _dense_inputs(features: Features, columns: Any, collections: Any, trainable: bool, rank: int) -> dict[Any, Any]:
-    builder, outputs = _builder(features), {}
+    builder, outputs = builder_of(features), {}
     for column in _in_order(columns):
         if not isinstance(column, dense.DenseColumn):
             raise ValueError(f"The column {column.name!r} is sparse. Wrap it in an embedding_column or one_hot_column.")
         with tf.variable_scope(None, column.name):
             values = column._get_dense_tensor(builder, collections, trainable)
+            # A real-valued column is as wide as its feature, whatever its `dimension` says.
+            width = values.shape[rank - 1 :].num_elements() or column.dimension
             leading = tf.shape(values)
-            outputs[column] = tf.reshape(values, [*(leading[axis] for axis in range(rank - 1)), column.dimension])
+            outputs[column] = tf.reshape(values, [*(leading[axis] for axis in range(rank - 1)), width])
     return outputs
 
 
@@ -83,7 +77,12 @@ def sequence_input_from_feature_columns(
 ) -> tf.Tensor:
     """The same for features with a dimension of time, of shape [batch, steps, width]."""
     with tf.variable_scope(scope, "sequence_input_from_feature_columns"):
-        outputs = _dense_inputs(columns_to_tensors, feature_columns, weight_collections, trainable, 3)
+        # Sparse ids of shape [batch, steps] have one id at each step.
+        features = {
+            key: tf.sparse.expand_dims(value) if isinstance(value, tf.SparseTensor) and value.shape.rank == 2 else value
+            for key, value in columns_to_tensors.items()
+        }
+        outputs = _dense_inputs(features, feature_columns, weight_collections, trainable, 3)
         return tf.concat(list(outputs.values()), 2)
 
 
@@ -105,7 +104,7 @@ def weighted_sum_from_feature_columns(
     scope: Any = None,
 ) -> tuple[tf.Tensor, dict[Any, list[tf.Variable]], Any]:
     """A linear model: its output, each column's variables, and the bias."""
-    builder, sums, variables = _builder(columns_to_tensors), [], {}
+    builder, sums, variables = builder_of(columns_to_tensors), [], {}
     with tf.variable_scope(scope, "weighted_sum_from_feature_columns"):
         for column in _in_order(feature_columns):
             with tf.variable_scope(None, column.name):
@@ -137,7 +136,7 @@ def joint_weighted_sum_from_feature_columns(
     scope: Any = None,
 ) -> tuple[tf.Tensor, list[tf.Variable], Any]:
     """A linear model of unweighted sparse columns, with one variable for them all: its output, weights and bias."""
-    builder, columns = _builder(columns_to_tensors), _in_order(feature_columns)
+    builder, columns = builder_of(columns_to_tensors), _in_order(feature_columns)
     for column in columns:
         if not isinstance(column, IdColumn) or column.combiner != "sum" or hasattr(column, "weight_column_name"):
             raise NotImplementedError(f"Joint weights need unweighted sparse columns that sum, unlike {column.name!r}.")
