@@ -90,7 +90,8 @@ def page() -> str:
     for name, target in sorted(table.names.items()):
         is_main_path = name.startswith("tensorflow.") and not {"python", "compat"} & set(name.split("."))
         if isinstance(target, tables.Unsupported) and is_main_path:
-            reasons[target.reason][_short(name)] = None
+            is_partial = name.endswith(".*") and table.children[name.removesuffix(".*")]
+            reasons[target.reason][("the rest of " if is_partial else "") + _short(name)] = None
     return "\n".join(
         [
             _INTRODUCTION,

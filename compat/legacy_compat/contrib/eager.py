@@ -1,6 +1,8 @@
 """The classes of tf.contrib.eager that came before their counterparts in TensorFlow proper."""
 
+import contextlib
 import inspect
+from collections.abc import Generator
 from typing import Any
 
 import tensorflow.compat.v1 as tf
@@ -115,3 +117,22 @@ class Sequential(Network):
             asks = training is not None and "training" in inspect.signature(getattr(step, "call", step)).parameters
             inputs = step(inputs, training=training) if asks else step(inputs)
         return inputs
+
+
+@contextlib.contextmanager
+def restore_variables_on_create(save_path: str | None, map_func: Any = None) -> Generator[None, None, None]:
+    """Each variable made inside starts from its value in the checkpoint, if `save_path` names one."""
+    _require_eager("tf.contrib.eager.restore_variables_on_create")
+    if map_func is not None and not callable(map_func):
+        raise ValueError(f"map_func must be a function from a variable's name to its saved name, not {map_func!r}.")
+    reader = tf.train.load_checkpoint(save_path) if save_path else None
+
+    def restoring(make: Any, **arguments: Any) -> Any:
+        variable = make(**arguments)
+        name = (map_func or str)(variable.name.removesuffix(":0"))
+        if reader is not None:
+            variable.assign(reader.get_tensor(name))
+        return variable
+
+    with tf.variable_creator_scope(restoring):
+        yield

@@ -5,7 +5,9 @@ from legacy_compat.tables import Names, Unsupported
 _NOT_BACK = "It has not been brought back."
 # Why, and what to do -> the namespaces.
 _REASONS = {
-    "Its kernels moved to tensorflow-io.": "bigtable cloud hadoop ignite kafka kinesis libsvm",
+    "Its kernels were removed. Read with the service's own client, in Dataset.from_generator.": (
+        "bigtable cloud hadoop ignite kafka kinesis libsvm"
+    ),
     "Its kernels were removed. TensorFlow Decision Forests and YDF train the same kinds of model.": (
         "boosted_trees decision_trees tensor_forest"
     ),

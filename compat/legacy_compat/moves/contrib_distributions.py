@@ -74,7 +74,9 @@ NAMES_TF1: Names = {
         """binomial cauchy chi2 deterministic geometric half_normal independent inverse_gamma kumaraswamy logistic
         mixture mixture_same_family moving_stats mvn_diag mvn_diag_plus_low_rank mvn_full_covariance mvn_linear_operator
         mvn_tril negative_binomial normal_conjugate_posteriors onehot_categorical poisson quantized_distribution
-        relaxed_bernoulli relaxed_onehot_categorical sample_stats seed_stream sinh_arcsinh transformed_distribution""",
+        relaxed_bernoulli relaxed_onehot_categorical sample_stats seed_stream sinh_arcsinh transformed_distribution
+        autoregressive batch_reshape conditional_distribution conditional_transformed_distribution poisson_lognormal
+        vector_diffeomixture vector_exponential_diag vector_laplace_diag vector_sinh_arcsinh_diag wishart""",
         _DISTRIBUTIONS,
     ),
     **modules(_FILES, "bijectors", _BIJECTORS),
@@ -82,7 +84,8 @@ NAMES_TF1: Names = {
         f"{_FILES}.bijectors",
         """affine affine_linear_operator affine_scalar chain exp fill_triangular gumbel inline invert ordered permute
         masked_autoregressive power_transform real_nvp sigmoid sinh_arcsinh softmax_centered softplus softsign square
-        weibull""",
+        weibull absolute_value batch_normalization cholesky_outer_product conditional_bijector kumaraswamy reshape
+        matrix_inverse_tril scale_tril transform_diagonal""",
         _BIJECTORS,
     ),
     **members(f"{_CORE}.transformed_distribution", f"{_OURS}.transformed", "TransformedDistribution"),

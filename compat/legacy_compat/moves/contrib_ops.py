@@ -59,6 +59,8 @@ _DATA: Names = {
 }
 
 _MATH: Names = {
+    # Until 1.13, and so in the TensorFlow Probability of that time.
+    f"{_PY}.ops.linalg.linear_operator_util.matmul_with_broadcast": f"{_PY}.ops.math_ops:matmul",
     **members(
         f"{_C}.nn",
         f"{_OURS}.nn",
@@ -98,7 +100,9 @@ _MATH: Names = {
         "Its kernel, with its own random generator, was removed. Draw the stereogram with NumPy."
     ),
     **modules(
-        f"{_C}.image.python.ops", "dense_image_warp image_ops interpolate_spline sparse_image_warp", f"{_C}.image"
+        f"{_C}.image.python.ops",
+        "dense_image_warp image_ops interpolate_spline single_image_random_dot_stereograms sparse_image_warp",
+        f"{_C}.image",
     ),
     f"{_C}.image.python.ops.dense_image_warp._interpolate_bilinear": f"{_OURS}.image.warps:interpolate_bilinear",
     **members(
@@ -110,7 +114,11 @@ _MATH: Names = {
 }
 
 _EAGER: Names = {
-    **members(f"{_C}.eager", f"{_OURS}.eager", "Iterator Network Saver Sequential get_optimizer_variables"),
+    **members(
+        f"{_C}.eager",
+        f"{_OURS}.eager",
+        "Iterator Network Saver Sequential get_optimizer_variables restore_variables_on_create",
+    ),
     **members(
         f"{_C}.eager",
         _V1,
@@ -152,7 +160,9 @@ _TOOLS: Names = {
         f"{_OURS}.quantize.rewriting",
         "create_eval_graph create_training_graph experimental_create_eval_graph experimental_create_training_graph",
     ),
+    f"{_C}.quantize.python.*": Unsupported("The parts of the rewrite are not public here. Use create_training_graph."),
     **modules(f"{_C}.quantize.python", "quantize_graph", f"{_C}.quantize"),
+    **members(f"{_PY}.layers.utils", "tf_keras.src.utils.tf_utils", "get_reachable_from_inputs"),
     **members(f"{_C}.memory_stats", f"{_OURS}.memory_stats", "BytesInUse BytesLimit MaxBytesInUse"),
     **modules(f"{_C}.memory_stats.python.ops", "memory_stats_ops", f"{_C}.memory_stats"),
     **members(

@@ -44,7 +44,8 @@ NAMES_TF1: Names = {
         f"{_OPT}.python.training",
         """adamax addsign external_optimizer lars_optimizer lazy_adam_optimizer moving_average_optimizer
         multitask_optimizer_wrapper nadam_optimizer powersign reg_adagrad_optimizer variable_clipping_optimizer
-        weight_decay_optimizers adam_gs_optimizer lazy_adam_gs_optimizer""",
+        weight_decay_optimizers adam_gs_optimizer lazy_adam_gs_optimizer agn_optimizer ggt shampoo
+        drop_stale_gradient_optimizer elastic_average_optimizer model_average_optimizer""",
         _OPT,
     ),
     **members(

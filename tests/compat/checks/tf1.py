@@ -192,3 +192,13 @@ def test_small_names_of_standalone_keras(tf_graph):
     assert layers.Merge(mode="concat")([tf.ones([1, 2]), tf.ones([1, 3])]).shape == [1, 5]
     assert [generic_utils.unpack_singleton(items) for items in ([1], [1, 2])] == [1, [1, 2]]
     assert generic_utils.object_list_uid([tf, np]) != generic_utils.object_list_uid([np, tf])
+
+
+def test_load_dataset_reads_the_local_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    datasets = tf.contrib.learn.datasets
+    for load in datasets.mnist.load_mnist, lambda: datasets.load_dataset("mnist"):
+        with pytest.raises(FileNotFoundError, match="MNIST-data"):
+            load()
+    with pytest.raises(ValueError, match="dbpedia"):
+        datasets.load_dataset("dbpedia")

@@ -126,3 +126,10 @@ def case_colours():
     image = tf.abs(const("image", 2, 2, 3))
     fixed = distort_image_ops.random_hsv_in_yiq(image, 0, 0.5, 0.5, 2, 2)
     return values_of([distort_image_ops.adjust_hsv_in_yiq(image, 1.0, 0.8, 1.1), fixed])
+
+
+def case_restoring_variables_as_they_are_made():
+    tf.Variable(3.0, name="old/a")
+    saved = tf.train.Saver().save(fixed_session(), tempfile.mkdtemp() + "/model")
+    with context.eager_mode(), tf.contrib.eager.restore_variables_on_create(saved, lambda name: "old/" + name):
+        return tf.Variable(1.0, name="a").numpy(), error_of(tf.get_variable, "b", [])

@@ -11,8 +11,9 @@ from contrib_kit import const, observe
 from kit import error_of, fixed_session, variable_shapes
 from tensorflow.contrib import learn
 from tensorflow.contrib.learn.python.learn import learn_runner, models, monitors
-from tensorflow.contrib.learn.python.learn.estimators import head, run_config
+from tensorflow.contrib.learn.python.learn.estimators import head, metric_key, run_config
 from tensorflow.contrib.learn.python.learn.learn_io.generator_io import generator_input_fn
+from tensorflow.contrib.learn.python.learn.utils import gc as learn_gc
 from tensorflow.python.distribute import estimator_training
 from tensorflow.python.estimator import exporter, gc, training
 from tensorflow.python.util.tf_export import estimator_export
@@ -59,6 +60,16 @@ def case_filters_of_exports():
     filters = newest, gc._negation(newest), gc._union(newest, gc._mod_export_version(3))
     filters += (gc._one_of_every_n_export_versions(3),)
     return [list(map(version, keep(paths))) for keep in filters], estimator_export("estimator.mine")(ones) is ones
+
+
+def case_the_same_filters_in_learn():
+    folder = tempfile.mkdtemp()
+    for name in "1 2 3 4".split():
+        os.mkdir(os.path.join(folder, name))
+    paths = learn_gc.get_paths(folder, lambda found: found._replace(export_version=int(os.path.basename(found.path))))
+    either = learn_gc.union(learn_gc.largest_export_versions(1), learn_gc.mod_export_version(3))
+    filters = learn_gc.negation(either), learn_gc.one_of_every_n_export_versions(2)
+    return [[found.export_version for found in keep(paths)] for keep in filters]
 
 
 def until_the_end(fetch):
@@ -118,7 +129,11 @@ def case_regressions():
     results = [models.linear_regression(x, values), models.logistic_regression(x, classes, [1.0, 2.0])]
     with tf.variable_scope("zero"):
         results += [models.linear_regression_zero_init(x, classes), models.logistic_regression_zero_init(x, classes)]
-    return observe(results)
+    vectors = learn.ops.categorical_variable([[0, 2]], 3, 2, "words")
+    weights, bias = learn.ops.embedding_lookup(const("table", 3, 2), [1, 2]), tf.ones([2])
+    for last_layer in learn.ops.softmax_classifier, learn.ops.mean_squared_error_regressor:
+        results.append(last_layer(x, classes, weights, bias))
+    return observe([results, vectors]), {key: name for key, name in vars(metric_key.MetricKey).items() if key.isupper()}
 
 
 def case_monitors():

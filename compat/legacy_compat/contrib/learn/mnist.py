@@ -109,3 +109,14 @@ def read_data_sets(
         raise ValueError(f"validation_size must lie between 0 and {len(images)}, not {validation_size}.")
     parts = [(images[rows], labels[rows]) for rows in (slice(validation_size, None), slice(validation_size))]
     return Datasets(*(DataSet(*part, *options) for part in [*parts, read("t10k")]))
+
+
+def load_mnist(train_dir: str = "MNIST-data") -> Any:
+    return read_data_sets(train_dir)
+
+
+def load_dataset(name: str, size: str = "small", test_with_fake_data: bool = False) -> Any:
+    """MNIST, from the folder MNIST-data. `size` and `test_with_fake_data` were only ever for DBpedia."""
+    if name != "mnist":
+        raise ValueError(f"Only 'mnist' can be loaded, not {name!r}. scikit-learn has the iris data.")
+    return load_mnist()

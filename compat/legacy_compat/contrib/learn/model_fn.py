@@ -30,6 +30,25 @@ class PredictionKey:
     GENERIC = "output"
 
 
+class MetricKey:
+    LOSS = "loss"
+    ACCURACY = "accuracy"
+    ACCURACY_BASELINE = "accuracy/baseline_label_mean"
+    ACCURACY_MEAN = "accuracy/threshold_%f_mean"
+    PRECISION_MEAN = "precision/positive_threshold_%f_mean"
+    RECALL_MEAN = "recall/positive_threshold_%f_mean"
+    AUC = "auc"
+    AUC_PR = "auc_precision_recall"
+    LABEL_MEAN = "labels/actual_label_mean"
+    PREDICTION_MEAN = "labels/prediction_mean"
+    CLASS_AUC = f"{AUC}/class%d"
+    CLASS_AUC_PR = f"{AUC_PR}/class%d"
+    CLASS_LABEL_MEAN = f"{LABEL_MEAN}/class%d"
+    CLASS_PREDICTION_MEAN = f"{PREDICTION_MEAN}/class%d"
+    CLASS_LOGITS_MEAN = "labels/logits_mean/class%d"
+    CLASS_PROBABILITY_MEAN = "labels/probability_mean/class%d"
+
+
 class ProblemType:
     UNSPECIFIED = 0
     CLASSIFICATION = 1

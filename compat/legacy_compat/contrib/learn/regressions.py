@@ -4,19 +4,19 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from legacy_compat.contrib.learn import ops
 
-def _affine(x: tf.Tensor, y: tf.Tensor, mean: float | None, stddev: float) -> tf.Tensor:
+
+def _variables(x: tf.Tensor, y: tf.Tensor, mean: float | None, stddev: float) -> list[tf.Variable]:
     columns = 1 if y.shape.rank == 1 else y.shape[1]
     initializer = None if mean is None else tf.random_normal_initializer(mean, stddev)
-    weights = tf.get_variable("weights", [x.shape[1], columns], x.dtype.base_dtype, initializer)
-    return tf.nn.xw_plus_b(x, weights, tf.get_variable("bias", [columns], x.dtype.base_dtype, initializer))
+    shapes = {"weights": [x.shape[1], columns], "bias": [columns]}
+    return [tf.get_variable(name, shape, x.dtype.base_dtype, initializer) for name, shape in shapes.items()]
 
 
 def linear_regression(x: Any, y: Any, init_mean: float | None = None, init_stddev: float = 1.0) -> tuple[Any, Any]:
     with tf.variable_scope("linear_regression"):
-        predictions = _affine(x, y, init_mean, init_stddev)
-        predictions = predictions[:, 0] if y.shape.rank == 1 else predictions
-        return predictions, tf.losses.mean_squared_error(y, predictions)
+        return ops.mean_squared_error_regressor(x, y, *_variables(x, y, init_mean, init_stddev))
 
 
 def logistic_regression(
@@ -24,9 +24,8 @@ def logistic_regression(
 ) -> tuple[Any, Any]:
     """`y` is one-hot. `class_weight` scales the logits."""
     with tf.variable_scope("logistic_regression"):
-        logits = _affine(x, y, init_mean, init_stddev)
-        logits = logits if class_weight is None else logits * class_weight
-        return tf.nn.softmax(logits), tf.losses.softmax_cross_entropy(y, logits)
+        weights, bias = _variables(x, y, init_mean, init_stddev)
+        return ops.softmax_classifier(x, y, weights, bias, class_weight)
 
 
 def linear_regression_zero_init(x: Any, y: Any) -> tuple[Any, Any]:

@@ -41,9 +41,12 @@ class _EitherVariable(tf.train.Optimizer):
 class _AdamFamily(_EitherVariable, tf.train.AdamOptimizer):
     _nesterov = False
 
+    def _powers(self) -> tuple[Any, Any]:
+        return self._get_beta_accumulators()
+
     def _settings(self, var: Any) -> list[tf.Tensor]:
         """The two powers of beta, the rate, the two betas and epsilon."""
-        values = (*self._get_beta_accumulators(), self._lr_t, self._beta1_t, self._beta2_t, self._epsilon_t)
+        values = (*self._powers(), self._lr_t, self._beta1_t, self._beta2_t, self._epsilon_t)
         return [tf.cast(value, var.dtype.base_dtype) for value in values]
 
     def _moments(self, var: Any) -> list[Any]:
@@ -144,10 +147,13 @@ class AdaMaxOptimizer(_AdamFamily):
             for slot in "mv":
                 self._zeros_slot(var, slot, self._name)
 
-    def _get_beta_accumulators(self) -> tuple[Any, Any]:
+    def _get_beta_accumulators(self) -> Any:
         with tf.init_scope():
             graph = None if tf.executing_eagerly() else tf.get_default_graph()
-            return self._get_non_slot_variable("beta1_power", graph), 0.0
+            return self._get_non_slot_variable("beta1_power", graph)
+
+    def _powers(self) -> tuple[Any, Any]:
+        return self._get_beta_accumulators(), 0.0
 
     def _dense(self, grad: Any, var: Any) -> Any:
         power1, _, *others = self._settings(var)
@@ -164,7 +170,7 @@ class AdaMaxOptimizer(_AdamFamily):
         return tf.group(self._lower_rows(var, indices, rate / (1 - power1) * first / (peak + epsilon)), *updates)
 
     def _finish(self, update_ops: list[Any], name_scope: str) -> Any:
-        power, _ = self._get_beta_accumulators()
+        power = self._get_beta_accumulators()
         with tf.control_dependencies(update_ops):
             return tf.group(power.assign(power * self._beta1_t, self._use_locking), name=name_scope)
 
