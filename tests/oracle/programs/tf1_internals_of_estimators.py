@@ -64,7 +64,7 @@ def case_filters_of_exports():
 
 def case_the_same_filters_in_learn():
     folder = tempfile.mkdtemp()
-    for name in "1 2 3 4".split():
+    for name in ["1", "2", "3", "4"]:
         os.mkdir(os.path.join(folder, name))
     paths = learn_gc.get_paths(folder, lambda found: found._replace(export_version=int(os.path.basename(found.path))))
     either = learn_gc.union(learn_gc.largest_export_versions(1), learn_gc.mod_export_version(3))
