@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import keyword
 import os
 import re
 import sys
@@ -51,6 +52,14 @@ def _is_old_file(path: str, module: str) -> bool:
 def is_old(frame: FrameType | None) -> bool:
     """Whether a frame runs the project's own code, or that of an installed package of the same age."""
     return frame is not None and _is_old_file(frame.f_code.co_filename, frame.f_globals.get("__name__") or "")
+
+
+@functools.cache
+def attribute_reader(name: str) -> Callable[[Any], Any]:
+    """A function that reads an attribute as a line of the project would, and so gets what old code gets."""
+    if not name.isidentifier() or keyword.iskeyword(name):
+        return lambda owner: getattr(owner, name)
+    return eval(compile(f"lambda owner: owner.{name}", "<project>", "eval"), {"__name__": "project"})
 
 
 class _TwoFaced(ModuleType):

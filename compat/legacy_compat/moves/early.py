@@ -31,6 +31,7 @@ BEFORE_1_0: Names = {
 NAMES_TF1: Names = {
     # `import tensorflow.compat.v1 as tf` was often put at the top of code that still uses `tf.contrib`.
     f"{_V1}.contrib": "tensorflow.contrib",
+    "tensorflow.python.ops.constant_op": "tensorflow.python.framework.constant_op",
     "tensorflow.python.ops.seq2seq": "tensorflow.contrib.legacy_seq2seq",
     **members("tensorflow.python.ops.rnn", f"{_V1}:nn", "rnn=static_rnn bidirectional_rnn=static_bidirectional_rnn"),
 }

@@ -137,6 +137,10 @@ def _standalone() -> Names:
     atrous = "AtrousConv1D=AtrousConvolution1D AtrousConv2D=AtrousConvolution2D AtrousConvolution1D AtrousConvolution2D"
     return {
         "keras.applications.mobilenetv2": f"{_SRC}.applications.mobilenet_v2",
+        # The backend passed on the modules that it imported.
+        **members("keras.backend", "tensorflow.python.ops", "control_flow_ops functional_ops tensor_array_ops"),
+        "keras.backend.moving_averages": "tensorflow.python.training.moving_averages",
+        "keras.backend.np": "numpy",
         "keras.backend.tf": "tensorflow",
         **modules("keras.backend", "common tensorflow_backend", "keras.backend"),
         **members("keras.backend", _FUNCTIONS, "image_dim_ordering set_image_dim_ordering slice transpose_shape"),

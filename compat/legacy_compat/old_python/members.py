@@ -9,6 +9,7 @@ from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from types import ModuleType
 from typing import Any
 
+from legacy_compat import callers
 from legacy_compat.old_modules import resolve
 from legacy_compat.old_python import builtins, stdlib, text
 
@@ -109,7 +110,7 @@ def member(owner: Any, name: str) -> Any:
     if name in _REPLACED and isinstance(owner, _REPLACED[name][0]) and not _is_overridden(owner, name):
         return functools.partial(_REPLACED[name][1], owner)
     try:
-        found = getattr(owner, name)
+        found = callers.attribute_reader(name)(owner)
     except AttributeError:
         found = _removed(owner, name)
         if found is None:

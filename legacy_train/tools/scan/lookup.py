@@ -6,7 +6,6 @@ As a program it takes MODE and FILE, reads the names from its input, and writes 
 import contextlib
 import importlib
 import json
-import keyword
 import os
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from legacy_compat import children, tables
+from legacy_compat import callers, children, tables
 from legacy_compat.unsupported import is_stand_in
 from legacy_train.tools.errors import UsageError
 
@@ -69,10 +68,7 @@ def started(tf: int) -> Iterator[Ask]:
 
 def _member(owner: Any, path: list[str]) -> Any:
     try:
-        if not path[-1].isidentifier() or keyword.iskeyword(path[-1]):
-            return getattr(owner, path[-1])
-        # Asked as a project's line would, since the layer serves some names to old code only.
-        return eval(compile(f"owner.{path[-1]}", "<project>", "eval"), {"__name__": "project", "owner": owner})
+        return callers.attribute_reader(path[-1])(owner)
     except AttributeError:
         if not isinstance(owner, ModuleType) or path[-1] == "__main__":
             raise

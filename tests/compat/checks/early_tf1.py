@@ -75,6 +75,13 @@ def test_argument_orders_of_before_1_0():
     assert tf.nn.nce_loss(tf.ones([3, 2]), tf.ones([3]), x, tf.constant([[1]]), 1, 3).shape == (1,)
 
 
+def test_generated_ops_under_their_hidden_names():
+    from tensorflow.python.ops import gen_nn_ops
+
+    assert gen_nn_ops._max_pool_grad is gen_nn_ops.max_pool_grad
+    assert not hasattr(gen_nn_ops, "_made_up")
+
+
 def test_half_ported_code_has_contrib():
     import tensorflow.compat.v1 as v1
     from tensorflow.compat.v1.contrib import rnn

@@ -90,10 +90,11 @@ print tf.Session().run([halves, tf.constant(3.0) / 2]), tf.zeros([6]).shape[0] /
 print {"a": 1}[article.split()[0]], article.index("<s>"), tf.Session().run(tf.constant([article]))[0] == article
 tf.flags.DEFINE_integer("size", 3, "")
 print (lambda: tf.flags.FLAGS.__flags)(), np.array(article.split()).shape
+print tf.sub is tf.subtract, len(np.split([[1], []], 2))
 """
     write(tmp_path, main=code)
     finished = legacy_train("run", "--python", "2", "main.py", cwd=tmp_path)
-    assert finished.stdout == "[1, 1.5] 3 [1]\n1 2 True\n{'size': 3} (3,)\n", finished.stderr
+    assert finished.stdout == "[1, 1.5] 3 [1]\n1 2 True\n{'size': 3} (3,)\nTrue 2\n", finished.stderr
 
 
 @pytest.mark.parametrize(

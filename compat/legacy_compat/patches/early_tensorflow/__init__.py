@@ -3,5 +3,6 @@
 WITH_TENSORFLOW = {
     "argument_order": (1,),
     "flags": (1,),
+    "hidden_ops": (1,),
     "renamed_in_1_0": (1,),
 }
