@@ -93,6 +93,7 @@ def rows():
     raise StopIteration
 def __next__(self):
     raise StopIteration
+re.split(r"(\\W+)?", open("a", "rU").read())
 """,
     "others.py": """\
 import networkx, numpy as np, scipy.misc, tensorflow as tf, tensorflow_hub as hub
@@ -190,7 +191,12 @@ def test_an_old_python_gets_its_option(scanned):
     signs = {("urllib2", 1), ("Python 2 syntax", 2), ("xrange", 3), (".iteritems()", 3)}
     assert found_in(scanned, "two.py", "different") == signs
     assert found_in(scanned, "two.py") == {("tf.in_python_2", 2)}
-    assert found_in(scanned, "three_six.py", "different") == {("`async` as a name", 1), ("raise StopIteration", 3)}
+    assert found_in(scanned, "three_six.py", "different") == {
+        ("`async` as a name", 1),
+        ("raise StopIteration", 3),
+        ("re.split at empty matches", 6),
+        ("open with mode 'U'", 6),
+    }
     assert scanned["advice"]["python"] == "2"
 
 

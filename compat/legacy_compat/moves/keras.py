@@ -147,6 +147,7 @@ def _standalone() -> Names:
         **members("keras.backend", f"{_SRC}.backend", "Function=GraphExecutionFunction get_variable_shape=int_shape"),
         **members("keras.backend", f"{_SRC}.utils.conv_utils", "normalize_data_format"),
         **members("keras.backend", "tensorflow", "is_tensor"),
+        **{f"{module}.Input": f"{_FUNCTIONS}:Input" for module in ("keras", "keras.layers", "keras.models")},
         **members("keras.engine.base_layer", f"{_SRC}.engine.node", "Node"),
         **modules("keras.engine", "saving", f"{_API}.models", f"{saving}.hdf5_format"),
         **members("keras.engine.saving", f"{_STANDALONE}.saving", _WEIGHT_FILES),

@@ -63,3 +63,12 @@ def AtrousConvolution2D(filters: int, *kernel: Any, atrous_rate: Any = 1, **kwar
 def unchanged(method: Any) -> Any:
     """For the decorators of `keras.legacy.interfaces`, which translated the arguments of Keras 1's callers."""
     return method
+
+
+def Input(shape: Any = None, batch_shape: Any = None, name: str | None = None, *args: Any, **kwargs: Any) -> Any:
+    """The second argument was the whole shape, and it won over the first."""
+    kwargs.update(zip(("dtype", "sparse", "tensor"), args))
+    if isinstance(batch_shape, int):  # as in tf.keras
+        return tf.keras.Input(shape, batch_shape, name, **kwargs)
+    sizes = {"shape": shape} if batch_shape is None else {"batch_shape": batch_shape}
+    return tf.keras.Input(name=name, **sizes, **kwargs)

@@ -5,7 +5,7 @@ import re
 import warnings
 from types import CodeType
 
-from legacy_compat.old_python import generators
+from legacy_compat.old_python import calls, generators
 
 _NEW_KEYWORDS = {"2": ("async", "await", "nonlocal"), "3.6": ("async", "await")}
 _DISGUISE = "_was_a_name_"
@@ -62,7 +62,7 @@ def _parsed(source: str, path: str, name: str, python: str) -> tuple[ast.Module,
     if python == "3.6":
         tree = ast.parse(text, path)
         _undisguise(tree)
-        return tree, []
+        return tree, calls.restore(tree)
     from legacy_compat.old_python import meaning, syntax
 
     converted, old_lines = syntax.to_python_3(text, path)

@@ -1,13 +1,14 @@
 """Functions of Python 2's standard library that are gone, or that now give or take something else."""
 
 import hashlib
+import json
 import math
 import random
 import struct
 from collections.abc import Iterable
 from typing import Any
 
-from legacy_compat.old_python import text
+from legacy_compat.old_python import calls, text
 
 Set = set
 ImmutableSet = frozenset
@@ -36,6 +37,25 @@ def sha256(data: Any = b"") -> Any:
 
 def join(words: Iterable[Any], sep: str = " ") -> str:
     return sep.join(map(text.as_text, words))
+
+
+def split(pattern: Any, string: Any, maxsplit: int = 0, flags: int = 0) -> list[Any]:
+    return calls.split(text.as_text(pattern), text.as_text(string), maxsplit, flags)
+
+
+def json_text(obj: Any, encoding: str = text.ENCODING, default: Any = None, **options: Any) -> str:
+    """Bytes were strings, and `encoding` said how to read them."""
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, bytes):
+            return bytes.decode(value, encoding)
+        return default(value) if default else options.get("cls", json.JSONEncoder)().default(value)
+
+    return json.dumps(obj, default=convert, **options)
+
+
+def dump_json(obj: Any, fp: Any, **options: Any) -> None:
+    fp.write(json_text(obj, **options))
 
 
 def pack(format: str, *values: Any) -> bytes:

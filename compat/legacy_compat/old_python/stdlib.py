@@ -19,7 +19,7 @@ def _from(source: str, names: str) -> dict[str, str]:
 MODULES = dict(word.split("=") for word in _RENAMED.split())
 # A module, by today's name -> its old members -> "module:attribute".
 MEMBERS: dict[str, dict[str, str]] = {
-    "configparser": _from("configparser", "SafeConfigParser=ConfigParser"),
+    "json": _from(_FUNCTIONS, "dump=dump_json dumps=json_text"),
     "gzip": _from(_FILES, "open=open_gzip"),
     "hashlib": _from(_FUNCTIONS, "md5 sha1 sha256"),
     "itertools": {
@@ -31,6 +31,7 @@ MEMBERS: dict[str, dict[str, str]] = {
     "os": {**_from("os", "getcwdu=getcwd"), **_from(_FILES, "fdopen=open_file")},
     "pickle": _from(_FILES, "dump=dump_pickle load=load_pickle loads=load_pickled_string"),
     "random": _from(_FUNCTIONS, "shuffle"),
+    "re": _from(_FUNCTIONS, "split"),
     "string": {
         **_from("string", "letters=ascii_letters lowercase=ascii_lowercase uppercase=ascii_uppercase"),
         **_from("builtins", "atof=float atoi=int atol=int"),

@@ -44,7 +44,7 @@ class Names:
         self.stars: list[str] = []
         self.unbound: list[tuple[str, int, int | None, bool]] = []
         self.methods: list[tuple[str, int, int | None]] = []
-        self.stops: list[tuple[int, int | None]] = []  # where StopIteration is raised, outside an iterator's `next`
+        self.of_python_3_6: list[tuple[str, int, int | None]] = []
         self._function = ""
         self.defined: set[str] = set()
         self.module: Scope = ChainMap()
@@ -136,6 +136,9 @@ class Names:
         for target in self._meaning(node):
             self._use(target, node.lineno)
         method = getattr(node.func, "attr", "")
+        changed = python2.changed_call(method or getattr(node.func, "id", ""), node)
+        if changed:
+            self.of_python_3_6.append((changed, node.lineno, self._cell))
         if python2.METHODS.get(method) == len(node.args) and not self._guarded or method in _NOTED_METHODS:
             self.methods.append((method, node.lineno, self._cell))
         self._each([node.func, *node.args, *node.keywords])
@@ -143,7 +146,7 @@ class Names:
     def _read_Raise(self, node: ast.Raise) -> None:
         raised = getattr(node.exc, "func", node.exc)
         if getattr(raised, "id", "") == "StopIteration" and "next" not in self._function:
-            self.stops.append((node.lineno, self._cell))
+            self.of_python_3_6.append(("raise StopIteration", node.lineno, self._cell))
         self._each([node.exc, node.cause])
 
     def _read_Import(self, node: ast.Import) -> None:

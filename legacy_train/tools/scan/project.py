@@ -122,8 +122,8 @@ class _Linker:
                 is_of_pandas = method == "iteritems" and any(u.target.name == "pandas" for u in names.uses)
                 if method in python2.METHODS and method not in self._defined and not is_of_pandas:
                     self._project.faults.append((f".{method}()", python2.NEEDS_2, Place(path, line, cell)))
-            for line, cell in names.stops:
-                self._project.faults.append(("raise StopIteration", python2.NEEDS_3_6, Place(path, line, cell)))
+            for what, line, cell in names.of_python_3_6:
+                self._project.faults.append((what, python2.NEEDS_3_6, Place(path, line, cell)))
 
     def _follow(self, target: Target, folder: str, hops: int) -> Iterator[Target]:
         """What a name stands for outside the project."""

@@ -57,6 +57,25 @@ def test_standard_library(tmp_path):
     assert imp.load_source("old_settings", str(tmp_path / "model.conf")).depth == 3
 
 
+def test_what_the_standard_library_took(tmp_path):
+    import array
+    import configparser
+    import html.parser
+    import json
+    import re
+    from xml.etree import ElementTree
+
+    root = ElementTree.fromstring("<a><b><c/></b></a>")
+    assert [len(root.getchildren()), len(ElementTree.ElementTree(root).getiterator())] == [1, 3]
+    assert array.array("B", [97]).tostring() == b"a"
+    assert html.parser.HTMLParser().unescape("&lt;") == "<"
+    assert json.loads("[1]", encoding="utf-8") == [1]
+    assert re.match("a(?i)b", "AB")
+    settings = configparser.SafeConfigParser()
+    settings.readfp(["[model]"])
+    assert settings.sections() == ["model"]
+
+
 def test_random():
     assert random.Random(1).randint(1, 1e9) == random.Random(1).randint(1, 10**9)
     assert random.sample({4}, 1) == [4]

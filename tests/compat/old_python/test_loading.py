@@ -61,7 +61,7 @@ def test_modules_children_and_the_scripts_view_of_itself(tmp_path):
 
 def test_python_3_6(tmp_path):
     code = '''
-import multiprocessing
+import multiprocessing, re
 
 def copy(async=False):  # async
     """Ends early."""
@@ -73,12 +73,12 @@ def work():
 
 if __name__ == "__main__":
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        print(pool.apply(work), copy.__doc__)
+        print(pool.apply(work), copy.__doc__, re.split("(-+)?", "ab-c"), open(__file__, "rU").mode)
 '''
     write(tmp_path, main=code)
     assert "--python 3.6" in legacy_train("run", "main.py", cwd=tmp_path).stderr.splitlines()[-1]
     finished = legacy_train("run", "--python", "3.6", "main.py", cwd=tmp_path)
-    assert finished.stdout == "[('async', True, 0.5)] Ends early.\n", finished.stderr
+    assert finished.stdout == "[('async', True, 0.5)] Ends early. ['ab', '-', 'c'] r\n", finished.stderr
 
 
 def test_tensors_divide_as_they_did_and_records_hold_text(tmp_path):
@@ -90,11 +90,12 @@ print tf.Session().run([halves, tf.constant(3.0) / 2]), tf.zeros([6]).shape[0] /
 print {"a": 1}[article.split()[0]], article.index("<s>"), tf.Session().run(tf.constant([article]))[0] == article
 tf.flags.DEFINE_integer("size", 3, "")
 print (lambda: tf.flags.FLAGS.__flags)(), np.array(article.split()).shape
-print tf.sub is tf.subtract, len(np.split([[1], []], 2))
+np.save("objects.npy", [{}])
+print tf.sub is tf.subtract, len(np.load("objects.npy"))
 """
     write(tmp_path, main=code)
-    finished = legacy_train("run", "--python", "2", "main.py", cwd=tmp_path)
-    assert finished.stdout == "[1, 1.5] 3 [1]\n1 2 True\n{'size': 3} (3,)\nTrue 2\n", finished.stderr
+    finished = legacy_train("run", "--python", "2", "--allow-pickle", "main.py", cwd=tmp_path)
+    assert finished.stdout == "[1, 1.5] 3 [1]\n1 2 True\n{'size': 3} (3,)\nTrue 1\n", finished.stderr
 
 
 @pytest.mark.parametrize(

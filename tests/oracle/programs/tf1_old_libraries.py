@@ -154,6 +154,33 @@ def case_pillow():
     return sizes, np.array(mask.resize((4, 1))), np.array(mask.resize((1, 1), Image.ANTIALIAS))
 
 
+def case_boxes_by_any_corners():
+    from PIL import Image, ImageDraw
+
+    image = Image.new("L", (4, 3))
+    ImageDraw.Draw(image).rectangle([(2, 1), (1, 0)], fill=1)
+    return np.array(image)
+
+
+def case_images_of_floats():
+    import imageio
+
+    path = os.path.join(tempfile.mkdtemp(), "image.png")
+    read_back = []
+    for image in floats("image", (2, 3, 1)), floats("image", (2, 3, 3)) / 2 + 0.5:
+        imageio.imwrite(path, image)
+        read_back.append(np.asarray(imageio.imread(path)))
+    return read_back
+
+
+def case_h5py():
+    import h5py
+
+    with h5py.File(os.path.join(tempfile.mkdtemp(), "new.h5")) as file:
+        file["rows"] = [1, 2]
+        return file["rows"].value
+
+
 def case_pandas():
     frame = pd.DataFrame({"a": [1, 2], "b": [3.0, 5.0]}, index=["x", "y"])
     frame.set_value("x", "a", 7)
@@ -168,6 +195,9 @@ def case_pandas():
         frame.drop("a", 1),
         pd.concat([frame, frame], 1),
         frame.mad(),
+        frame.assign(c="text").mean(),
+        frame.assign(c="text").groupby("a").mean(),
+        pd.get_dummies(["a", "b"]) - 1,
         frame.groupby([0, 0]).agg(np.mean),
         pd.read_csv(io.StringIO("a;b\n1;2\n3;4;5\n"), ";", error_bad_lines=False),
     ]

@@ -86,6 +86,22 @@ def case_weights_by_layers():
     return outputs
 
 
+def case_batch_dot():
+    calls = [
+        ((2, 3), (2, 3), 1),
+        ((2, 3, 4), (2, 5, 4), [2, 2]),
+        ((1, 2, 3, 4), (1, 2, 2, 4), [3, 3]),
+        ((1, 2, 3, 4), (1, 2, 4, 1), None),
+        ((1, 2, 3), (1, 2, 4, 3), [2, 3]),
+        ((1, 2, 3), (1, 2, 3, 4), [2, 2]),
+    ]
+    return [K.eval(K.batch_dot(K.constant(floats("x", x)), K.constant(floats("y", y)), axes)) for x, y, axes in calls]
+
+
+def case_input_shapes():
+    return [K.int_shape(x) for x in (layers.Input((2,), batch_shape=(3, 4)), keras.Input(None, (5, 6), "named"))]
+
+
 def case_yaml():
     return filled(models.model_from_yaml(dense().to_yaml())).predict(X)
 

@@ -2,6 +2,7 @@
 
 WITH_TENSORFLOW = {
     "argument_order": (1,),
+    "batch_dot": (1,),
     "early_optimizers": (2,),
     "keras_1_calls": (1,),
     "lambda_variables": (1,),

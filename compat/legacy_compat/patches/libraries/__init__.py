@@ -2,6 +2,8 @@
 
 AT_ONCE = ("moved_names", "old_protobuf")
 ON_IMPORT = {
+    "float_images": ("imageio", "skimage.io"),
+    "h5py_datasets": ("h5py",),
     "h5py_text": ("h5py",),
     "matplotlib_settings": ("matplotlib", "matplotlib.backends.backend_agg", "matplotlib.figure", "matplotlib.style"),
     "old_calls": (
@@ -11,6 +13,7 @@ ON_IMPORT = {
         "sklearn.utils.class_weight",
     ),
     "pandas_methods": ("pandas",),
+    "pillow_boxes": ("PIL.ImageDraw",),
     "pillow_resize": ("PIL.Image",),
     "pillow_text": ("PIL.ImageDraw", "PIL.ImageFont"),
     "skimage_calls": tuple(

@@ -127,6 +127,16 @@ def _read(todays: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     return table.squeeze("columns") if squeeze else table
 
 
+def _of_numbers(todays: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Columns of text were left out of a statistic."""
+    try:
+        return todays(*args, **kwargs)
+    except (TypeError, ValueError):
+        if "numeric_only" in kwargs:
+            raise
+    return todays(*args, numeric_only=True, **kwargs)
+
+
 def apply(pandas: Any) -> None:
     for owner in _METHODS:
         _add_members(owner)
@@ -134,6 +144,11 @@ def apply(pandas: Any) -> None:
         callers.adapt_method(pd.DataFrame, name, old_calls.adapter(f"self {order}"))
     for owner in _METHODS:
         callers.adapt_method(owner, "to_csv", old_calls.adapter(renamed="line_terminator=lineterminator"))
+    for name in "corr", "cov", "mean", "median", "quantile", "std", "var":
+        callers.adapt_method(pd.DataFrame, name, _of_numbers)
+    for name in "mean", "median", "std", "var":
+        callers.adapt_method(pd.core.groupby.DataFrameGroupBy, name, _of_numbers)
+    callers.adapt(pandas, "get_dummies", old_calls.adapter(defaults={"dtype": "uint8"}))
     callers.adapt(pandas, "concat", old_calls.adapter("objs axis join"))
     callers.adapt(pandas, "read_csv", _read)
     callers.adapt(pandas, "read_table", _read)

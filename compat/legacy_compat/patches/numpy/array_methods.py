@@ -1,8 +1,8 @@
 """`array.tostring()`, `ptp()`, `itemset()` and `newbyteorder()`, which NumPy 2 removed."""
 
-import ctypes
-import gc
 from typing import Any
+
+from legacy_compat import builtin_types
 
 
 def apply(np: Any) -> None:
@@ -22,7 +22,4 @@ def apply(np: Any) -> None:
 
     methods = {"tostring": np.ndarray.tobytes, "ptp": ptp, "itemset": itemset, "newbyteorder": newbyteorder}
     sample = np.zeros(1)
-    # A C type refuses setattr, so the methods go straight into its dictionary.
-    [members] = gc.get_referents(np.ndarray.__dict__)
-    members.update({name: method for name, method in methods.items() if not hasattr(sample, name)})
-    ctypes.pythonapi.PyType_Modified(ctypes.py_object(np.ndarray))
+    builtin_types.add_members(np.ndarray, {name: new for name, new in methods.items() if not hasattr(sample, name)})

@@ -46,8 +46,8 @@ def advice(error: BaseException) -> str | None:
     if python != "2" and re.search(_OF_PYTHON_2, message):
         return _PYTHON_2
     is_keyword = isinstance(error, SyntaxError) and re.search(r"\basync\b(?! +(def|for|with))", error.text or "")
-    if not python and (is_keyword or message == "generator raised StopIteration"):
-        return "Python 3.7 changed this. Use `legacy-train run --python 3.6`."
+    if not python and (is_keyword or re.match("generator raised StopIteration|invalid mode: 'r?U", message)):
+        return "Python has changed this since 3.6. Use `legacy-train run --python 3.6`."
     return _pin(message)
 
 

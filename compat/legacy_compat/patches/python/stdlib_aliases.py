@@ -1,4 +1,4 @@
-"""Second names that the standard library dropped in Python 3.8 to 3.10, such as `collections.Sequence`."""
+"""Second names that the standard library dropped in Python 3.8 to 3.12, such as `collections.Sequence`."""
 
 import importlib
 from types import ModuleType
@@ -10,15 +10,13 @@ _ABSTRACT_CLASSES = """Awaitable Coroutine AsyncIterable AsyncIterator AsyncGene
 _ALIASES = {
     "base64": ("base64", {"encodestring": "encodebytes", "decodestring": "decodebytes"}),
     "collections": ("collections.abc", {name: name for name in _ABSTRACT_CLASSES.split()}),
+    "configparser": ("configparser", {"SafeConfigParser": "ConfigParser"}),
     "fractions": ("math", {"gcd": "gcd"}),
     "time": ("time", {"clock": "process_time"}),
 }
 
 
 def apply(module: ModuleType) -> None:
-    if module.__name__ == "threading":
-        module.Thread.isAlive = module.Thread.is_alive
-        return
     home, aliases = _ALIASES[module.__name__]
     source = importlib.import_module(home)
     for old, new in aliases.items():

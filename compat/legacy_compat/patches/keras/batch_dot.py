@@ -1,0 +1,35 @@
+"""Above three dimensions, `K.batch_dot` takes all but the last two as batch dimensions. Today only the first is one."""
+
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+from tf_keras.src import backend
+
+
+def _padded(tensor: Any, rank: int) -> Any:
+    return tensor[(..., *[tf.newaxis] * (rank - backend.ndim(tensor)))] if backend.ndim(tensor) < rank else tensor
+
+
+def _as_matrices(x: Any, y: Any, axes: Any) -> Any:
+    x_rank = backend.ndim(x)
+    y_rank = backend.ndim(y)
+    rank = max(x_rank, y_rank)
+    if axes is None:
+        axes = (x_rank - 1, y_rank - 2)
+    x_axis, y_axis = (axes, axes) if isinstance(axes, int) else axes
+    flip_x = x_axis % x_rank != rank - 1
+    flip_y = y_axis % y_rank == rank - 1
+    product = tf.matmul(_padded(x, rank), _padded(y, rank), adjoint_a=flip_x, adjoint_b=flip_y)
+    padding = list(range(y_rank, rank) if x_rank > y_rank else range(x_rank - 1, rank - 1))
+    return tf.squeeze(product, padding) if padding else product
+
+
+def apply() -> None:
+    todays = backend.batch_dot
+
+    def batch_dot(x: Any, y: Any, axes: Any = None) -> Any:
+        """The dot products of `x` and `y` along `axes`, for each item of a batch."""
+        is_high = max(backend.ndim(x) or 0, backend.ndim(y) or 0) > 3
+        return _as_matrices(x, y, axes) if is_high else todays(x, y, axes)
+
+    backend.batch_dot = tf.keras.backend.batch_dot = batch_dot
