@@ -155,6 +155,7 @@ def _standalone() -> Names:
         **members("keras.engine.topology", f"{_SRC}.utils.layer_utils", "get_source_inputs"),
         **members("keras.engine.training_utils", f"{_SRC}.utils.generic_utils", "make_batches"),
         **members("keras.layers", f"{_API}.layers", aliases),
+        **members("keras.initializers", f"{_SRC}.initializers.initializers", "_compute_fans"),
         **members("keras.layers", _FUNCTIONS, atrous),
         **members("keras.layers", f"{_OURS}.keras_extras", "ConvLSTM2DCell ConvRNN2D"),
         **members("keras.layers", f"{_STANDALONE}.merge", "Merge"),

@@ -102,6 +102,24 @@ def case_input_shapes():
     return [K.int_shape(x) for x in (layers.Input((2,), batch_shape=(3, 4)), keras.Input(None, (5, 6), "named"))]
 
 
+def case_channels_first_and_an_object_as_the_loss():
+    class Distance:
+        def __call__(self, y_true, y_pred):
+            return K.mean(K.abs(y_true - y_pred), axis=-1)
+
+    first = {"data_format": "channels_first"}
+    model = models.Sequential(
+        [
+            layers.Conv2D(2, (3, 2), strides=(2, 1), padding="same", input_shape=(3, 7, 5), **first),
+            layers.MaxPooling2D(**first),
+            layers.AveragePooling2D((1, 2), **first),
+            layers.Flatten(),
+        ]
+    )
+    filled(model).compile("sgd", Distance())
+    return [model.train_on_batch(floats("x", (2, 3, 7, 5)), floats("y", (2, 4))) for _ in range(2)]
+
+
 def case_yaml():
     return filled(models.model_from_yaml(dense().to_yaml())).predict(X)
 

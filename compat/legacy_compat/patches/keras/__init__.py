@@ -3,6 +3,7 @@
 WITH_TENSORFLOW = {
     "argument_order": (1,),
     "batch_dot": (1,),
+    "channels_first": (1,),
     "early_optimizers": (2,),
     "keras_1_calls": (1,),
     "lambda_variables": (1,),

@@ -1,6 +1,7 @@
 """The arguments of Keras 1, which the standalone Keras took until 2.3."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -28,8 +29,10 @@ _RENAMED = {
     "MaxPooling1D AveragePooling1D": f"{_WINDOW} pool_length=pool_size stride=strides",
     "MaxPooling2D MaxPooling3D AveragePooling2D AveragePooling3D GlobalAveragePooling2D GlobalMaxPooling2D": _WINDOW,
     "ZeroPadding2D ZeroPadding3D UpSampling2D UpSampling3D Cropping2D Cropping3D": "dim_ordering=data_format",
+    "GlobalAveragePooling3D GlobalMaxPooling3D": "dim_ordering=data_format",
     "UpSampling1D": "length=size",
-    "Dropout SpatialDropout1D SpatialDropout2D GaussianDropout": "p=rate",
+    "Dropout SpatialDropout1D GaussianDropout": "p=rate",
+    "SpatialDropout2D SpatialDropout3D": "p=rate dim_ordering=data_format",
     "GaussianNoise": "sigma=stddev",
     "PReLU": "init=alpha_initializer",
     "Embedding": "init=embeddings_initializer W_regularizer=embeddings_regularizer W_constraint=embeddings_constraint",
@@ -70,6 +73,14 @@ def _kernel_from_sides(sides: tuple[str, ...]) -> Convert:
 def _recurrent(args: tuple[Any, ...], kwargs: Keywords) -> tuple[Any, ...]:
     if "consume_less" in kwargs:
         kwargs["implementation"] = 2 if kwargs.pop("consume_less") == "gpu" else 1
+    if kwargs.get("forget_bias_init") == "one":
+        kwargs["unit_forget_bias"] = bool(kwargs.pop("forget_bias_init"))
+    return args
+
+
+def _embedding(args: tuple[Any, ...], kwargs: Keywords) -> tuple[Any, ...]:
+    if kwargs.pop("dropout", 0):
+        warnings.warn("Embedding's dropout has no effect, as in every Keras 2. Add a SpatialDropout1D.", stacklevel=3)
     return args
 
 
@@ -105,6 +116,7 @@ _CONVERTERS: dict[str, Convert] = {
     **dict.fromkeys(("GRU", "LSTM"), _recurrent),
     "BatchNormalization": _batch_normalization,
     "Conv1D": _convolution_1d,
+    "Embedding": _embedding,
     "fit_generator": _steps_from_samples,
 }
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 from tensorflow.python.util import tf_decorator
-from tf_keras.src import backend
-from tf_keras.src.engine import base_layer, base_layer_v1, training_v1
+from tf_keras.src import backend, losses
+from tf_keras.src.engine import base_layer, base_layer_v1, training_utils_v1, training_v1
 from tf_keras.src.optimizers.legacy import optimizer_v2
-from tf_keras.src.utils import tf_utils
+from tf_keras.src.utils import generic_utils, losses_utils, tf_utils
 
 from legacy_compat import tables
 from legacy_compat.old_keras import optimizers, origin
@@ -78,6 +78,21 @@ def _updates_in_either_order() -> None:
     optimizer_v2.OptimizerV2.get_updates = get_updates
 
 
+def _plain_callables_as_losses() -> None:
+    """An object that is called with `(y_true, y_pred)` alone is a loss function, and not a `Loss`."""
+    todays = training_utils_v1.get_loss_function
+
+    def get_loss_function(loss: Any) -> Any:
+        if callable(loss) and not hasattr(loss, "__name__") and not isinstance(loss, losses.Loss):
+            call = loss if isinstance(loss, functools.partial) else loss.__call__
+            if not generic_utils.has_arg(call, "sample_weight", accept_all=True):
+                reduction = losses_utils.ReductionV2.SUM_OVER_BATCH_SIZE
+                return losses.LossFunctionWrapper(loss, reduction, type(loss).__name__)
+        return todays(loss)
+
+    training_utils_v1.get_loss_function = get_loss_function
+
+
 def apply() -> None:
     if tables.has_own_keras():
         return
@@ -86,4 +101,7 @@ def apply() -> None:
     _allow_assignment(base_layer_v1.Layer)
     base_layer.Layer.__init_subclass__ = classmethod(_build_with_tuples)
     _own_defaults_by_name()
+    _plain_callables_as_losses()
+    # Callers feed the learning phase if this is true, which does no harm where it is not used.
+    training_v1.Model.uses_learning_phase = True
     _updates_in_either_order()
