@@ -75,6 +75,15 @@ def test_argument_orders_of_before_1_0():
     assert tf.nn.nce_loss(tf.ones([3, 2]), tf.ones([3]), x, tf.constant([[1]]), 1, 3).shape == (1,)
 
 
+def test_an_optimizer_makes_its_slots_in_a_scope_that_reuses():
+    weight = tf.get_variable("weight", initializer=1.0)
+    tf.get_variable_scope().reuse_variables()
+    tf.train.MomentumOptimizer(0.1, 0.9).minimize(weight * weight)
+    assert [variable.op.name for variable in tf.global_variables()] == ["weight", "weight/Momentum"]
+    with pytest.raises(ValueError, match="does not exist"):
+        tf.get_variable("another", [])
+
+
 def test_generated_ops_under_their_hidden_names():
     from tensorflow.python.ops import gen_nn_ops
 

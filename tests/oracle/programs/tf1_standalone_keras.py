@@ -1,11 +1,13 @@
 """Code for the standalone Keras. It is recorded with Keras 2.2.4 on PYTHONPATH."""
 
+import itertools
 import os
 import tempfile
 
 import h5py
 import keras
 import numpy as np
+import scipy.sparse
 from keras import backend as K
 from keras import layers, models, optimizers
 from kit import floats
@@ -62,7 +64,7 @@ def case_custom_layer():
             self.trainable_weights = [self.gain, self.shift]
 
         def call(self, x):
-            return x * self.gain + self.shift
+            return x * self.gain + self.shift if self.shift else x
 
     layer = Scale()
     output = layer(layers.Input((3,)))
@@ -118,6 +120,19 @@ def case_channels_first_and_an_object_as_the_loss():
     )
     filled(model).compile("sgd", Distance())
     return [model.train_on_batch(floats("x", (2, 3, 7, 5)), floats("y", (2, 4))) for _ in range(2)]
+
+
+def case_lists_as_batches():
+    model = dense()
+    model.compile("sgd", "mse")
+    history = model.fit_generator(itertools.repeat([X, Y]), 2, validation_data=[X, Y], verbose=0).history
+    return history["loss"], history["val_loss"]
+
+
+def case_a_sparse_matrix_of_doubles():
+    inputs = layers.Input((4,), sparse=True)
+    model = models.Model(inputs, layers.Lambda(lambda x: K.dot(x, K.constant(X)))(inputs))
+    return model.predict(scipy.sparse.eye(4, format="csr"))
 
 
 def case_yaml():

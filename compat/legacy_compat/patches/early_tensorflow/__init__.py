@@ -5,4 +5,5 @@ WITH_TENSORFLOW = {
     "flags": (1,),
     "hidden_ops": (1,),
     "renamed_in_1_0": (1,),
+    "slots_under_reuse": (1,),
 }

@@ -13,5 +13,6 @@ WITH_TENSORFLOW = {
     "methods": (1, 2),
     "rnn_names": (1,),
     "standalone": (1,),
+    "standalone_data": (1,),
     "yaml_models": (1, 2),
 }

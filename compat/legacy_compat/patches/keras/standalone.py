@@ -1,15 +1,17 @@
 """What custom layers and training loops could rely on in the standalone Keras, and not in tf.keras."""
 
 import functools
+import inspect
 import sys
 from typing import Any
 
 import tensorflow.compat.v1 as tf
+from tensorflow.python.ops import resource_variable_ops
 from tensorflow.python.util import tf_decorator
 from tf_keras.src import backend, losses
 from tf_keras.src.engine import base_layer, base_layer_v1, training_utils_v1, training_v1
 from tf_keras.src.optimizers.legacy import optimizer_v2
-from tf_keras.src.utils import generic_utils, losses_utils, tf_utils
+from tf_keras.src.utils import generic_utils, tf_utils
 
 from legacy_compat import tables
 from legacy_compat.old_keras import optimizers, origin
@@ -38,20 +40,36 @@ def _allow_assignment(layer_class: Any) -> None:
     layer_class.name = layer_class.name.setter(lambda self, name: setattr(self, "_name", name))
 
 
-def _build_with_tuples(cls: Any, /, **kwargs: Any) -> None:
+def _with_tuples(build: Any) -> Any:
     """`build` got tuples of plain numbers, and not a TensorShape of Dimensions."""
-    super(base_layer.Layer, cls).__init_subclass__(**kwargs)
-    build: Any = vars(cls).get("build")
-    if not hasattr(build, "__code__") or not origin.is_standalone(sys._getframe(1)):
-        return
 
     @functools.wraps(build)
-    def with_tuples(self: Any, *args: Any, **options: Any) -> Any:
+    def build_with_tuples(self: Any, *args: Any, **options: Any) -> Any:
         if args and any(isinstance(shape, tf.TensorShape) for shape in tf.nest.flatten(args[0])):
             args = (tf_utils.convert_shapes(args[0], to_tuples=True), *args[1:])
         return build(self, *args, **options)
 
-    cls.build = with_tuples
+    return build_with_tuples
+
+
+def _on_custom_layer(cls: Any, /, **kwargs: Any) -> None:
+    super(base_layer.Layer, cls).__init_subclass__(**kwargs)
+    if not origin.is_standalone(sys._getframe(1)):
+        return
+    if inspect.isfunction(vars(cls).get("build")):
+        cls.build = _with_tuples(cls.build)
+    if inspect.isfunction(vars(cls).get("call")):
+        cls.call.autograph_info__ = None  # It ran as plain Python.
+
+
+def _true_variables() -> None:
+    """Weights were reference variables, so `if self.bias:` asked whether there is one."""
+    todays = resource_variable_ops.BaseResourceVariable.__bool__
+
+    def __bool__(self: Any) -> bool:
+        return (not tf.executing_eagerly() and origin.is_standalone(sys._getframe(1))) or todays(self)
+
+    resource_variable_ops.BaseResourceVariable.__bool__ = __bool__
 
 
 def _own_defaults_by_name() -> None:
@@ -86,8 +104,7 @@ def _plain_callables_as_losses() -> None:
         if callable(loss) and not hasattr(loss, "__name__") and not isinstance(loss, losses.Loss):
             call = loss if isinstance(loss, functools.partial) else loss.__call__
             if not generic_utils.has_arg(call, "sample_weight", accept_all=True):
-                reduction = losses_utils.ReductionV2.SUM_OVER_BATCH_SIZE
-                return losses.LossFunctionWrapper(loss, reduction, type(loss).__name__)
+                return todays(lambda y_true, y_pred: loss(y_true, y_pred))
         return todays(loss)
 
     training_utils_v1.get_loss_function = get_loss_function
@@ -99,7 +116,8 @@ def apply() -> None:
     tf.Tensor._keras_shape = _KerasShape()
     _allow_assignment(base_layer.Layer)
     _allow_assignment(base_layer_v1.Layer)
-    base_layer.Layer.__init_subclass__ = classmethod(_build_with_tuples)
+    base_layer.Layer.__init_subclass__ = classmethod(_on_custom_layer)
+    _true_variables()
     _own_defaults_by_name()
     _plain_callables_as_losses()
     # Callers feed the learning phase if this is true, which does no harm where it is not used.

@@ -20,7 +20,7 @@ ON_IMPORT = {
         f"skimage.{name}" for name in ["color", "feature", "filters", "metrics", "segmentation", "transform"]
     ),
     "sparse_matrices": ("scipy.sparse",),
-    "tensorflow_datasets": ("tensorflow_datasets.core.tf_compat",),
+    "tensorflow_datasets": ("tensorflow_datasets.core.tf_compat", "tensorflow_datasets.core.utils.lazy_imports_utils"),
     "yaml_load": ("yaml",),
 }
 WITH_TENSORFLOW = {"gast_literals": (1,)}

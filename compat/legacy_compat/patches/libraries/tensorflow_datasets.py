@@ -3,5 +3,6 @@
 from typing import Any
 
 
-def apply(tf_compat: Any) -> None:
-    tf_compat.MIN_TF_VERSION = "1.15.0"
+def apply(module: Any) -> None:
+    if "MIN_TF_VERSION" in vars(module):  # Its place depends on the release.
+        module.MIN_TF_VERSION = "1.15.0"
