@@ -42,7 +42,7 @@ setup(
     ],
     extras_require={
         "old-projects": OLD_PROJECTS,
-        "test": ["pytest>=8", "pytest-xdist", "mypy", *OLD_PROJECTS],
+        "test": ["pytest>=8", "pytest-xdist", "safetensors", "mypy", *OLD_PROJECTS],
         "gpu": ["tensorflow[and-cuda]>=2.16; sys_platform == 'linux'"],
         "report": ["matplotlib>=3.6"],
         "lint": ["ruff", "mypy", "import-linter", "types-tabulate"],

@@ -79,6 +79,8 @@ class DirectRunner:
 @functools.cache
 def is_available() -> bool:
     """Whether this TensorFlow still has all that `DirectRunner` uses, tried on a graph of one op."""
+    if hasattr(tf.Session.run, "__wrapped__"):
+        return False  # a debugger or a recorder wants to see every run
     try:
         with tf.Graph().as_default() as graph, tf.Session(config=tf.ConfigProto(device_count={"GPU": 0})) as session:
             one = tf.constant(1)

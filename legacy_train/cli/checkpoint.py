@@ -1,4 +1,4 @@
-"""`legacy-train checkpoint`: lists, compares, renames and verifies checkpoints."""
+"""`legacy-train checkpoint`: lists, compares, renames, verifies and converts checkpoints."""
 
 import argparse
 import math
@@ -21,7 +21,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="legacy-train checkpoint", description=f"A CHECKPOINT is {_SOURCE}.")
-    actions = parser.add_subparsers(required=True, metavar="{list,diff,rename,verify}")
+    actions = parser.add_subparsers(required=True, metavar="{list,diff,rename,verify,convert}")
 
     def action(name: str, run: Any, summary: str) -> argparse.ArgumentParser:
         added = actions.add_parser(name, help=summary, description=summary)
@@ -50,6 +50,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     rename.add_argument("--dry-run", action="store_true", help="show the new names, and write nothing")
     action("verify", _verify, "Read every tensor. The exit status is 1 if one is unreadable, NaN or infinite.")
+    convert = action("convert", _convert, "Convert to or from a .safetensors or .npz file.")
+    convert.add_argument("target", metavar="NEW", help="a new .safetensors or .npz file, or a new checkpoint's prefix")
+    convert.add_argument("--without-slots", action="store_true", help="leave out the optimizer's state")
     return parser
 
 
@@ -105,6 +108,17 @@ def _verify(options: argparse.Namespace) -> int:
     outcome = count(len(faults), "fault") if faults else f"{data['tensors']:,} tensors, all readable and finite"
     _report(options, data, [*faults, f"{data['checkpoint']}: {outcome}."])
     return 0 if data["ok"] else 1
+
+
+def _convert(options: argparse.Namespace) -> int:
+    from legacy_train.tools.checkpoint import conversion
+
+    data = conversion.convert(options.source, options.target, with_slots=not options.without_slots)
+    left_out = [("left out", name, reason) for name, reason in data["left_out"].items()]
+    _report(
+        options, data, [*printing.table(left_out), f"Wrote {data['written']}, with {count(data['tensors'], 'tensor')}."]
+    )
+    return 0
 
 
 def main(argv: list[str]) -> int:

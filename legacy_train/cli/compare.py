@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from legacy_train.cli import arguments, printing
 from legacy_train.cli.showing import compare as shown
-from legacy_train.tools.compare import comparing, verdict
+from legacy_train.tools.compare import comparing, page, verdict
 
 _STATUS = {verdict.SAME: 0, verdict.DIFFERENT: 1, verdict.UNKNOWN: 3}
 
@@ -18,9 +18,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="legacy-train compare",
         usage="%(prog)s --old-python PYTHON [OPTIONS] (SCRIPT | -m MODULE) [ARGS...]",
-        description="Trains an Estimator script for a few steps, twice under its old interpreter and once here, from "
-        "the same initial weights. Checkpoints and exports go to scratch folders. All else that the script does "
-        "before it trains still happens, three times.",
+        description="Records a script's first training steps under its old interpreter, and replays each of them here "
+        "from the same state. The script runs three times. What it writes to model folders goes to scratch folders, "
+        "but all else that it does before it trains still happens.",
         epilog="Exit status: 0 same, 1 different, 2 could not run, 3 cannot tell.",
         allow_abbrev=False,
     )
@@ -28,11 +28,17 @@ def _parser() -> argparse.ArgumentParser:
     add("--old-python", required=True, metavar="PYTHON", help="an interpreter that has the old TensorFlow")
     add("--steps", type=int, default=5, help="how many steps to train (default 5)")
     add("--tf", type=int, choices=(1, 2), help="the mode here (default: that of the old interpreter)")
-    add("--atol", "--tolerance", type=arguments.tolerance, default=1e-5, help="absolute (default 1e-5)")
-    add("--rtol", type=arguments.tolerance, default=1e-4, help="relative to a tensor's largest (default 1e-4)")
-    add("--replay-input", action="store_true", help="train every run on the first one's batches")
+    add("--atol", "--tolerance", type=arguments.tolerance, default=0.0, help="absolute (default 0)")
+    add("--rtol", type=arguments.tolerance, default=1e-4, help="relative to a step's change (default 1e-4)")
+    add("--replay-input", action="store_true", help="judge the model alone, even if the input differs")
     add("--timeout", type=arguments.tolerance, metavar="SECONDS", help="the limit for each run")
     add("--keep", metavar="FOLDER", help="keep the runs' logs and model folders in this new folder")
+    add(
+        "--checkpoint",
+        metavar="PATH",
+        help="a checkpoint or model folder to start from and to evaluate; it is only read",
+    )
+    add("--html", type=arguments.page_path, metavar="FILE", help="also write the result as one page")
     add("--json", action="store_true", help="print the result as JSON")
     add("-m", dest="module", nargs=argparse.REMAINDER, help="a module to run, and its arguments")
     add("script", nargs=argparse.REMAINDER, metavar="SCRIPT ARGS", help="the script, and its arguments")
@@ -64,6 +70,7 @@ def main(argv: list[str]) -> int:
         replay_input=options.replay_input,
         timeout=options.timeout,
         keep=options.keep,
+        checkpoint=options.checkpoint,
     )
     try:
         with _unwinding_on_sigterm():
@@ -74,4 +81,6 @@ def main(argv: list[str]) -> int:
         printing.show_json(shown.as_data(comparison))
     else:
         printing.show(shown.as_lines(comparison))
+    if options.html:
+        printing.write_page(options.html, page.render(comparison, words, options.atol, options.rtol))
     return _STATUS[comparison.verdict]

@@ -5,9 +5,12 @@ import math
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from tabulate import tabulate
+
+from legacy_train.tools.errors import UsageError
 
 
 def _printable(text: str) -> str:
@@ -27,6 +30,14 @@ def show(lines: Iterable[str]) -> None:
         print("\n".join(map(_printable, lines)).encode(encoding, "backslashreplace").decode(encoding), flush=True)
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def write_page(path: str, page: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        Path(path).write_bytes(page.encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}.") from None
 
 
 def show_json(report: Any) -> None:

@@ -1,15 +1,14 @@
 """The "old" interpreter here is this one under the import layer, so no old release is needed."""
 
 import json
+import re
 import shlex
 
 import numpy as np
 import pytest
 
 from legacy_train.cli.main import main
-from legacy_train.tools.compare import verdict
-from legacy_train.tools.compare.probe import Arrays
-from legacy_train.tools.compare.runs import Run
+from legacy_train.tools.compare import rounding
 from tests.processes import COMMAND, PROGRAMS
 
 SCRIPT = PROGRAMS / "compared.py"
@@ -17,7 +16,9 @@ UNDER_THE_LAYER = f'PLAYS_OLD=1 exec {shlex.join(COMMAND)} run "$@"'
 
 
 @pytest.fixture
-def compare(tmp_path, capsys):
+def compare(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
     def run(*args, python=UNDER_THE_LAYER):
         old = tmp_path / "old-python"
         old.write_text(f"#!/bin/sh\n{python}\n")
@@ -29,19 +30,38 @@ def compare(tmp_path, capsys):
     return run
 
 
-def test_a_replay_from_the_same_weights_is_the_same_and_writes_nothing(compare, tmp_path):
-    status, report = compare("--replay-input", SCRIPT, "--model_dir", tmp_path / "model", "--shuffle")
-    assert (status, report["verdict"], report["inputs_differ"]) == (0, "same", True)
-    assert "dense/kernel/Momentum" in [row["name"] for row in report["variables"]]
-    assert not (tmp_path / "model").exists()
+@pytest.fixture
+def real_model(tmp_path):
+    """A model folder that only a config file names."""
+    (tmp_path / "real").mkdir()
+    for name in ("graph.pbtxt", "settings.txt"):
+        (tmp_path / "real" / name).write_text("mine")
+    (tmp_path / "config.json").write_text('{"model_dir": "real"}')
+    yield "--config=config.json"
+    assert {path.name: path.read_text() for path in (tmp_path / "real").iterdir()} == dict.fromkeys(
+        ("graph.pbtxt", "settings.txt"), "mine"
+    )
 
 
-def test_a_planted_difference_is_caught(compare, tmp_path):
-    status, report = compare("--steps", 3, SCRIPT, "--model_dir", tmp_path / "model", "--planted")
-    assert (status, report["verdict"], report["inputs_differ"]) == (1, "different", False)
-    rows = {row["name"]: row for row in report["variables"]}
-    assert rows["dense_1/kernel"]["old_to_new"] > 1e-4 > rows["dense_1/kernel"]["old_to_old"]
-    assert rows["global_step"]["within_tolerance"]
+def test_an_estimator_is_the_same_and_changes_nothing(compare, tmp_path, real_model):
+    status, report = compare("--html", "<b>.html", "--steps=3", SCRIPT, "estimator", real_model)
+    assert (status, report["verdict"], report["inputs_differ"]) == (0, "same", False), report["reasons"]
+    assert "dense/bias" in [row["name"] for row in report["variables"]]
+    compared = {"evaluation 1: accuracy", "prediction 2: logits", "export 3: serving_default: logits"}
+    assert compared <= {row["name"] for row in report["results"]}
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["<b>.html", "config.json", "old-python", "real"]
+    assert "Verdict: same" in (tmp_path / "<b>.html").read_text()
+
+
+def test_a_learning_rate_that_is_2_percent_off_is_caught_in_a_plain_session(compare):
+    status, report = compare("--steps=2", SCRIPT, "session", "--plant=rate")
+    assert (status, report["verdict"], report["inputs_differ"]) == (1, "different", True)
+    assert re.match(r"The first difference is at step 1, in \S+, by 2\.0\d%", report["reasons"][0])
+
+
+def test_a_script_that_would_clear_a_model_folder_is_stopped(compare, real_model):
+    status, message = compare(SCRIPT, "keras", real_model, "--clear")
+    assert status == 2 and "about to delete real" in message
 
 
 @pytest.mark.parametrize("spelling", ["{}", "--model_dir={}", "--hparams=rate=1,out={}"])
@@ -60,32 +80,24 @@ def test_an_old_side_that_does_not_train(compare, python, cause):
     assert status == 2 and cause in message
 
 
-SEEDED, RESEEDED = [["RandomUniform", 1, 5]], [["RandomUniform", 1, 9]]
-
-
 @pytest.mark.parametrize(
-    "old, again, new, expected, reason",
+    "again, new, differs",
     [
-        ({}, {}, {"w": [1, 2.000001]}, "same", "within the tolerance"),
-        ({}, {}, {"w": [1, np.nan]}, "different", "not by chance: w"),
-        ({}, {}, {"w": [1]}, "different", "same variables: w"),
-        ({}, {}, {"step": 10**6 + 1}, "different", "not by chance: step"),
-        ({}, {"w": [1, 2.1]}, {"w": [1, 2.2]}, "cannot tell", "script is random"),
-        ({}, {"w": [1, 2.1]}, {}, "cannot tell", "script is random"),
-        ({}, {"w": [1, 2.001]}, {"w": [1, 9]}, "different", "not by chance: w"),
-        ({}, {"x": b"other"}, {"w": [1, 9]}, "cannot tell", "differ between the two old runs"),
-        ({}, {}, {"x": b"other"}, "cannot tell", "differ between old and new"),
-        ({"ops": SEEDED}, {"ops": SEEDED}, {"ops": RESEEDED, "w": [1, 9]}, "cannot tell", "seeds that differ"),
-        ({"ops": SEEDED}, {"ops": SEEDED}, {"ops": SEEDED, "w": [1, 9]}, "different", "not by chance: w"),
+        ([1, 2], [1, 2.00001], False),
+        ([1, 2], [1.02, 2.04], True),
+        ([1.001, 2], [1, 2.005], False),  # rounding moves it that much
+        ([1.001, 2], [1.02, 2.04], True),
+        ([-1, 0.5], [30, -20], False),  # it is nothing but rounding
+        ([-1, 0.5], [np.nan, 2], True),
     ],
 )
-def test_verdicts(tmp_path, old, again, new, expected, reason):
-    def run(name, w=(1, 2), step=10**6, x=b"text", ops=()):
-        batches, final = Arrays(str(tmp_path / name / "batches")), Arrays(str(tmp_path / name / "final"))
-        batches.write([("x", x)])
-        final.write([("w", np.float32(w)), ("step", step)])
-        return Run("1.15.5", [0.5], list(ops), batches, final)
+def test_rounding_is_judged_from_the_nudged_run(again, new, differs):
+    results = [np.float32(values) for values in ([1, 2], again, new)]
+    assert rounding.judge("w", [rounding.sample(1, results, None, atol=0)], rtol=1e-4).differs == differs
 
-    comparison = verdict.weigh(run("a", **old), run("b", **again), run("c", **new), 1e-5, 1e-4, replayed=False)
-    assert comparison.verdict == expected
-    assert reason in "\n".join(comparison.reasons)
+
+def test_a_change_is_measured_against_the_step_and_not_the_weight():
+    start = np.float32([1, 1])
+    results = [start + 0.001, start + 0.001, start + 0.00102]
+    row = rounding.judge("w", [rounding.sample(3, results, [start] * 3, atol=0)], rtol=1e-4)
+    assert (row.first_step, row.share) == (3, pytest.approx(0.02, rel=0.02))

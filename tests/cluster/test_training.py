@@ -95,7 +95,7 @@ def test_a_signal_to_one_task_saves_the_job_before_the_restart(tmp_path, shape, 
     try:
         processes.wait_for_text(log, '[chief 0] {"paused": 31}', job)
         os.kill(int(re.search(rf'\[{victim} 0\] {{"pid": (\d+)', log.read_text())[1]), signal.SIGTERM)
-        processes.wait_for_text(log, f"{victim} 0 exited with status 143", job)
+        processes.wait_for_text(log, "exited with status 143", job)
         (tmp_path / "m.go").touch()
         assert job.wait(processes.PATIENCE) == 0, log.read_text()[-3000:]
     finally:

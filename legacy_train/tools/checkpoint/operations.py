@@ -1,5 +1,6 @@
 """What can be asked of a checkpoint. Each function returns the data that `--json` prints."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from legacy_train.tools import differences
-from legacy_train.tools.checkpoint.stored import Stored, Unreadable
+from legacy_train.tools.checkpoint.stored import Stored, Unreadable, free_prefix
 from legacy_train.tools.errors import UsageError
 from legacy_train.tools.wording import count
 
@@ -59,7 +60,7 @@ def _change(name: str, first: Stored, second: Stored, atol: float, rtol: float) 
 def rename(source: str, target: str, rules: list[list[str]], dry_run: bool) -> dict[str, Any]:
     stored = Stored(source)
     renamed = _new_names(stored, rules)
-    prefix = stored.free_prefix(target)
+    prefix = free_prefix(target, os.path.basename(stored.prefix))
     if not dry_run:
         stored.copy_renamed(prefix, renamed)
     return {"checkpoint": prefix, "written": not dry_run, "renamed": renamed}

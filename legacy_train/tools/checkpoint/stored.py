@@ -88,17 +88,10 @@ class Stored:
             prefix=self.prefix, tensor_names=names, shape_and_slices=[""] * len(names), dtypes=dtypes
         )
 
-    def free_prefix(self, target: str) -> str:
-        """The prefix that `target` asks for, which must not be in use."""
-        if target.endswith(("/", os.sep)) or gfile.isdir(target):
-            target = os.path.join(target, os.path.basename(self.prefix))
-        if gfile.exists(target) or any(not file.endswith(".meta") for file in checkpoints.files_of(target)):
-            raise UsageError(f"{target} exists already, and is never overwritten. Name a new checkpoint.")
-        return target
-
     def copy_renamed(self, target: str, renamed: dict[str, str]) -> None:
-        folder, names = os.path.dirname(target) or ".", self.variable_names()
+        names = self.variable_names()
         try:
+            gfile.makedirs(os.path.dirname(target) or ".")
             with tf.Graph().as_default(), tf.Session() as session:
                 tensors = dict(zip((renamed.get(name, name) for name in names), self._restore_op(names)))
                 if _OBJECT_GRAPH in self.shapes:
@@ -110,11 +103,7 @@ class Stored:
                     tensors=list(tensors.values()),
                 )
                 session.run(save)
-            # A folder's own state file stays, or its next training would resume from the copy.
-            if [name for name in files.names_in(folder) if name.endswith(".index") or name == layout.STATE_FILE] == [
-                os.path.basename(target) + ".index"
-            ]:
-                tf.train.update_checkpoint_state(os.path.abspath(folder), os.path.basename(target))
+            announce_if_alone(target)
         except tf.errors.OpError as error:
             raise UsageError(f"could not copy {self.prefix} to {target}: {_reason(error)}") from None
 
@@ -125,3 +114,22 @@ class Stored:
             for attribute in node.attributes:
                 attribute.checkpoint_key = renamed.get(attribute.checkpoint_key, attribute.checkpoint_key)
         return graph.SerializeToString()
+
+
+def free_prefix(target: str, name_in_folder: str) -> str:
+    """The prefix that `target` asks for, which must not be in use."""
+    if not target:
+        raise UsageError("the new checkpoint needs a name.")
+    if target.endswith(("/", os.sep)) or gfile.isdir(target):
+        target = os.path.join(target, name_in_folder)
+    if gfile.exists(target) or any(not file.endswith(".meta") for file in checkpoints.files_of(target)):
+        raise UsageError(f"{target} exists already, and is never overwritten. Name a new checkpoint.")
+    return target
+
+
+def announce_if_alone(prefix: str) -> None:
+    """Gives a folder that had no checkpoint a state file. Another's stays, or training would resume from the copy."""
+    folder, name = os.path.split(prefix)
+    marks = [one for one in files.names_in(folder or ".") if one.endswith(".index") or one == layout.STATE_FILE]
+    if marks == [f"{name}.index"]:
+        tf.train.update_checkpoint_state(os.path.abspath(folder) if files.is_local(folder) else folder, name)

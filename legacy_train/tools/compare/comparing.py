@@ -39,27 +39,39 @@ class Request:
     replay_input: bool
     timeout: float | None
     keep: str | None
+    checkpoint: str | None
 
 
 def compare(request: Request, on_run: Callable[[str], None]) -> verdict.Comparison:
     """Runs the script twice on the old side and once here. `on_run` is told as each run starts."""
     _check(request)
     with _scratch(request.keep) as scratch:
-        runner = Runner(scratch, request.argv, request.is_module, request.steps, request.replay_input, request.timeout)
+        runner = Runner(
+            scratch, request.argv, request.is_module, request.steps, _prefix(request.checkpoint), request.timeout
+        )
         try:
             on_run(f"Run 1 of 3: {request.old_python}")
-            old = runner.old(request.old_python, "old")
-            on_run(f"Run 2 of 3: the same again (TensorFlow {old.version})")
-            again = runner.old(request.old_python, "old-again")
+            old = runner.record(request.old_python)
+            on_run(f"Run 2 of 3: the same again, to see what rounding does (TensorFlow {old.version})")
+            again = runner.replay_nudged(request.old_python)
         except Failed as error:
             raise UsageError(f"the script cannot be compared under {request.old_python}. {error}") from None
         tf = request.tf or (1 if old.version.startswith("1.") else 2)
         on_run(f"Run 3 of 3: legacy-train run --tf {tf}")
         try:
-            new = runner.new(tf)
+            new = runner.replay_here(tf)
         except Failed as error:
             return verdict.Comparison(verdict.DIFFERENT, [f"The script fails under legacy-train alone. {error}"])
         return verdict.weigh(old, again, new, request.atol, request.rtol, request.replay_input)
+
+
+def _prefix(checkpoint: str | None) -> str | None:
+    if checkpoint is None:
+        return None
+    from legacy_train.tools.checkpoint.stored import Stored
+
+    prefix = Stored(checkpoint).prefix
+    return prefix if "://" in prefix else os.path.abspath(prefix)
 
 
 def _check(request: Request) -> None:
@@ -84,7 +96,7 @@ def _refuse_model_folders(arguments: list[str]) -> None:
             if os.path.isdir(path) and any(any(Path(path).glob(mark)) for mark in _MARKS_OF_A_MODEL):
                 raise UsageError(
                     f"{argument!r} names an existing model folder, which the script might clear or overwrite. "
-                    "Name a new folder. To start from a checkpoint, name its prefix, such as model.ckpt-100."
+                    "Name a new folder. To start from its checkpoint, give it to compare's --checkpoint."
                 )
 
 
@@ -92,7 +104,7 @@ def _refuse_model_folders(arguments: list[str]) -> None:
 def _scratch(keep: str | None) -> Iterator[Path]:
     if keep is None:
         with tempfile.TemporaryDirectory(prefix="legacy-train-compare-") as folder:
-            yield Path(folder)
+            yield Path(folder).resolve()
         return
     try:
         os.makedirs(keep)

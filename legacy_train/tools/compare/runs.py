@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from legacy_compat import children
-from legacy_train.tools.compare import probe
+from legacy_train.tools.compare.probe.arrays import Arrays
 
 _LOG_LINES = 25
+_START = Path(__file__).with_name("probe") / "start.py"
 
 
 class Failed(Exception):
@@ -20,11 +21,16 @@ class Failed(Exception):
 
 @dataclass
 class Run:
+    """`steps` has a record for each step. The arrays are under `folder`."""
+
+    folder: Path
     version: str
-    losses: list[float]
-    random_ops: list[list[Any]]
-    batches: probe.Arrays
-    final: probe.Arrays
+    steps: list[dict[str, Any]]
+    real_checkpoint: str | None = None
+    later_failure: str | None = None
+
+    def arrays(self, name: str) -> Arrays:
+        return Arrays(str(self.folder / name))
 
 
 @dataclass
@@ -33,34 +39,41 @@ class Runner:
     argv: list[str]
     is_module: bool
     steps: int
-    replay: bool
+    checkpoint: str | None
     timeout: float | None
 
-    def old(self, python: str, name: str) -> Run:
-        return self._run(python, name, {})
+    def record(self, python: str) -> Run:
+        return self._run(python, "old", {})
 
-    def new(self, tf: int) -> Run:
+    def replay_nudged(self, python: str) -> Run:
+        return self._run(python, "old-again", {}, nudges=True)
+
+    def replay_here(self, tf: int) -> Run:
         return self._run(sys.executable, "new", children.environment(tf))
 
-    def _run(self, python: str, name: str, variables: dict[str, str]) -> Run:
+    def _run(self, python: str, name: str, variables: dict[str, str], nudges: bool = False) -> Run:
         folder = self.scratch / name
-        folder.mkdir()
-        settings, log, result_file = folder / "settings.json", folder / "output.log", folder / "result.json"
-        shared = {"argv": self.argv, "is_module": self.is_module, "steps": self.steps, "replay": self.replay}
-        settings.write_text(json.dumps({**shared, "folder": str(folder), "first": str(self.scratch / "old")}))
-        environment = {"PYTHONHASHSEED": "0", **os.environ, **variables}
+        (folder / "tmp").mkdir(parents=True)
+        settings = folder / "settings.json"
+        log = folder / "output.log"
+        result_file = folder / "result.json"
+        places = {"scratch": str(self.scratch), "folder": str(folder), "first": str(self.scratch / "old")}
+        job = {"argv": self.argv, "is_module": self.is_module, "steps": self.steps, "checkpoint": self.checkpoint}
+        settings.write_text(json.dumps({**places, **job, "nudges": nudges}))
+        fixed = {"NVIDIA_TF32_OVERRIDE": "0", "TMPDIR": str(folder / "tmp")}
+        environment = {"PYTHONHASHSEED": "0", **os.environ, **variables, **fixed}
         environment.pop("TF_CONFIG", None)  # A comparison must not join the user's cluster.
         with log.open("wb") as output:
             try:
                 status = subprocess.run(
-                    [python, probe.__file__, str(settings)],
+                    [python, str(_START), str(settings)],
                     env=environment,
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
                     timeout=self.timeout,
                 ).returncode
-                cause = f"It ended with status {status}." if status else "It never called tf.estimator.Estimator.train."
+                cause = f"It ended with status {status}." if status else "It never called the script."
             except subprocess.TimeoutExpired:
                 cause = f"It took more than {self.timeout:g} seconds."
             except OSError as error:
@@ -69,6 +82,6 @@ class Runner:
             last = log.read_text(errors="replace").splitlines()[-_LOG_LINES:]
             raise Failed("\n".join([cause + (" Its last output:" if last else ""), *(f"    {line}" for line in last)]))
         result = json.loads(result_file.read_text())
-        if "error" in result:
-            raise Failed(result["error"])
-        return Run(**result, batches=probe.Arrays(str(folder / "batches")), final=probe.Arrays(str(folder / "final")))
+        if refusal := result.pop("error"):
+            raise Failed(refusal)
+        return Run(folder, **result)

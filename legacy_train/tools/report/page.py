@@ -9,24 +9,15 @@ import numpy as np
 from matplotlib import colormaps, colors, ticker
 from matplotlib.figure import Figure
 
+from legacy_train.tools import html
 from legacy_train.tools.report.folders import CHECKPOINT_HEADINGS, CURVE_HEADINGS, EXPORT_HEADINGS, Curve, Folder
 
 _COLOURS = [colors.to_hex(colormaps["tab20"](index)) for index in (*range(0, 20, 2), *range(1, 20, 2))]
 _MOST_DOTS = 40
-_HEAD = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>Training report</title>
-<style>
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 76rem; margin: auto;
-  padding: 1rem 1.5rem; overflow-wrap: anywhere }
+_STYLE = """\
 .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(21rem, 100%), 1fr)); gap: 1rem }
 figure { margin: 0; padding: .75rem; border: 1px solid #d8dde4; border-radius: 6px }
 figcaption { font-weight: 600 } img { width: 100% } ul { list-style: none; margin: 0; padding: 0; font-size: 13px }
-h2 { margin-top: 2rem } .table { overflow-x: auto; margin: 1rem 0 }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-wrap: normal }
-th, td { text-align: left; padding: .25rem 1.5rem .25rem 0; border-bottom: 1px solid #d8dde4 }
-</style></head><body><h1>Training report</h1>
 """
 
 
@@ -38,15 +29,15 @@ def render(folders: list[Folder]) -> str:
         for curve in folder.curves:
             label = folder.path if curve.run == "." else f"{folder.path.rstrip('/')}/{curve.run}"
             charts[curve.tag].append((label, colours.setdefault(label, _COLOURS[len(colours) % len(_COLOURS)]), curve))
-    parts = [_HEAD, '<div class="charts">', *(_chart(tag, lines) for tag, lines in charts.items()), "</div>"]
+    parts = ['<div class="charts">', *(_chart(tag, lines) for tag, lines in charts.items()), "</div>"]
     for folder in folders:
         parts += [
             f"<h2>{escape(folder.path)}</h2><p>Speed: {folder.speed()}</p>",
-            _table(CURVE_HEADINGS, folder.curve_rows(), "No summaries."),
-            _table(CHECKPOINT_HEADINGS, folder.checkpoints, "No checkpoints."),
-            _table(EXPORT_HEADINGS, folder.exports, "No exports."),
+            html.table(CURVE_HEADINGS, folder.curve_rows(), "No summaries."),
+            html.table(CHECKPOINT_HEADINGS, folder.checkpoints, "No checkpoints."),
+            html.table(EXPORT_HEADINGS, folder.exports, "No exports."),
         ]
-    return "\n".join([*parts, "</body></html>\n"])
+    return html.page("Training report", parts, _STYLE)
 
 
 def _chart(tag: str, lines: list[tuple[str, str, Curve]]) -> str:
@@ -67,11 +58,3 @@ def _chart(tag: str, lines: list[tuple[str, str, Curve]]) -> str:
         f'<figure><figcaption>{escape(tag)}</figcaption><img alt="{escape(tag)} by step" src="{source}">'
         f"<ul>{legend}</ul></figure>"
     )
-
-
-def _table(headings: list[str], rows: list[list[str]], nothing: str) -> str:
-    if not rows:
-        return f"<p>{nothing}</p>"
-    head = "".join(f"<th>{heading}</th>" for heading in headings)
-    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
-    return f'<div class="table"><table><tr>{head}</tr>{body}</table></div>'

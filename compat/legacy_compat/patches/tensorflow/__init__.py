@@ -6,6 +6,7 @@ WITH_TENSORFLOW = {
     "cudnn_layers": (1, 2),
     "data_options": (1,),
     "deconvolution_shape": (1,),
+    "exports_for_1_15": (1,),
     "foreign_lambdas": (1, 2),
     "generator_casts": (1,),
     "old_arguments": (1,),

@@ -1,0 +1,170 @@
+"""Ops that 1.15 lacks, each turned into the op that it had for the same job."""
+
+from collections.abc import Callable
+
+import tensorflow.compat.v1 as tf
+
+_OLD_STATELESS = {
+    "StatelessRandomUniformV2": "StatelessRandomUniform",
+    "StatelessRandomNormalV2": "StatelessRandomNormal",
+    "StatelessTruncatedNormalV2": "StatelessTruncatedNormal",
+}
+
+
+class Nodes:
+    """A graph's nodes by name. Rewrites keep each node's name and outputs, so nothing else has to change."""
+
+    def __init__(self, graph_def: tf.GraphDef) -> None:
+        self._graph_def = graph_def
+        self._by_name = {node.name: node for node in graph_def.node}
+
+    def producer(self, tensor: str) -> tf.NodeDef:
+        return self._by_name[tensor.partition(":")[0]]
+
+    def constant(self, tensor: str) -> list | None:
+        node = self.producer(tensor)
+        return tf.make_ndarray(node.attr["value"].tensor).tolist() if node.op == "Const" else None
+
+    def add(self, beside: tf.NodeDef, suffix: str, op: str, inputs: list[str]) -> tf.NodeDef:
+        return self._graph_def.node.add(
+            name=f"{beside.name}/for_1_15/{suffix}", op=op, input=inputs, device=beside.device
+        )
+
+    def cast_to_int32(self, node: tf.NodeDef, position: int) -> None:
+        cast = self.add(node, f"cast_{position}", "Cast", [node.input[position]])
+        cast.attr["SrcT"].type = tf.int64.as_datatype_enum
+        cast.attr["DstT"].type = tf.int32.as_datatype_enum
+        node.input[position] = cast.name
+
+    def add_text(self, beside: tf.NodeDef, suffix: str, text: bytes, like: str) -> str:
+        # Inside a loop or a branch, a constant has control inputs that put it there.
+        node = self.add(beside, suffix, "Const", list(self.producer(like).input))
+        node.attr["dtype"].type = tf.string.as_datatype_enum
+        node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(text, tf.string))
+        return node.name
+
+
+def _data_inputs(node: tf.NodeDef) -> list[str]:
+    return [name for name in node.input if not name.startswith("^")]
+
+
+def _become(node: tf.NodeDef, op: str, inputs: list[str], without: str = "") -> None:
+    node.op = op
+    node.input[:] = [*inputs, *(name for name in node.input if name.startswith("^"))]
+    for name in without.split():
+        node.attr.pop(name, None)
+
+
+def _parse_example(node: tf.NodeDef, nodes: Nodes) -> None:
+    serialized, names, sparse_keys, dense_keys, _, *defaults = _data_inputs(node)
+    sparse = nodes.constant(sparse_keys)
+    dense = nodes.constant(dense_keys)
+    if sparse is None or dense is None or node.attr["ragged_value_types"].list.type:
+        return
+    producer = nodes.producer(serialized)
+    shapes = producer.attr["_output_shapes"].list.shape if "_output_shapes" in producer.attr else None
+    shape = shapes[int(serialized.partition(":")[2] or 0)] if shapes else None
+    if shape is not None and not shape.unknown_rank and not shape.dim:
+        node.attr["sparse_keys"].list.s.extend(sparse)
+        node.attr["dense_keys"].list.s.extend(dense)
+        for name in ("sparse_keys", "dense_keys"):
+            node.attr[name].list.SetInParent()
+        return _become(node, "ParseSingleExample", [serialized, *defaults], "ragged_value_types ragged_split_types")
+    keys = [nodes.add_text(node, f"key_{index}", key, like=dense_keys) for index, key in enumerate([*sparse, *dense])]
+    node.attr["Nsparse"].i = len(sparse)
+    node.attr["Ndense"].i = len(dense)
+    _become(
+        node, "ParseExample", [serialized, names, *keys, *defaults], "num_sparse ragged_value_types ragged_split_types"
+    )
+
+
+def _stateless_random(node: tf.NodeDef, nodes: Nodes) -> None:
+    """Variables' initialisers use these. The old op takes the seed itself, and gives the same numbers."""
+    shape, key, *_ = _data_inputs(node)
+    source = nodes.producer(key)
+    if source.op == "StatelessRandomGetKeyCounter":
+        node.attr["T"].type = node.attr["Tshape"].type if "Tshape" in node.attr else tf.int32.as_datatype_enum
+        node.attr["Tseed"].type = source.attr["Tseed"].type if "Tseed" in source.attr else tf.int64.as_datatype_enum
+        _become(node, _OLD_STATELESS[node.op], [shape, source.input[0]], "Tshape")
+
+
+def _segment_ids(node: tf.NodeDef, nodes: Nodes) -> None:
+    if "Tsegmentids" in node.attr and node.attr["Tsegmentids"].type == tf.int64.as_datatype_enum:
+        nodes.cast_to_int32(node, 2)
+        del node.attr["Tsegmentids"]
+
+
+def _segment_sum_gradient(node: tf.NodeDef, nodes: Nodes) -> None:
+    gradient, indices, segment_ids, rows = _data_inputs(node)
+    int32 = tf.int32.as_datatype_enum
+    types = {name: node.attr[name].type if name in node.attr else int32 for name in ("T", "Tidx", "Tsegmentids")}
+    gather = nodes.add(node, "gather", "Gather", [gradient, segment_ids])
+    gather.attr["Tparams"].type = types["T"]
+    gather.attr["Tindices"].type = types["Tsegmentids"]
+    _become(node, "UnsortedSegmentSum", [gather.name, indices, rows], "Tidx Tsegmentids")
+    node.attr["Tindices"].type = types["Tidx"]
+
+
+def _copy_on_read(node: tf.NodeDef, nodes: Nodes) -> None:
+    """It only saves a copy of the variable."""
+    _become(node, "NoOp", [f"^{nodes.producer(node.input[0]).name}"])
+
+
+def _diagonal(node: tf.NodeDef, nodes: Nodes) -> None:
+    """The alignment matters only for a band of several diagonals."""
+    inputs = _data_inputs(node)
+    if isinstance(nodes.constant(inputs[2 if node.op == "MatrixSetDiagV3" else 1]), int):
+        _become(node, node.op.replace("V3", "V2"), inputs, "align")
+
+
+def _options(node: tf.NodeDef, nodes: Nodes) -> None:
+    """A dataset's options only tune it."""
+    _become(node, "Identity", _data_inputs(node), "serialized_options output_types output_shapes metadata")
+    node.attr["T"].type = tf.variant.as_datatype_enum
+
+
+def _sloppy(node: tf.NodeDef) -> None:
+    node.attr["sloppy"].b = "deterministic" in node.attr and node.attr["deterministic"].s == b"false"
+
+
+def _parallel_map(node: tf.NodeDef, nodes: Nodes) -> None:
+    nodes.cast_to_int32(node, len(_data_inputs(node)) - 1)
+    _sloppy(node)
+    _become(node, "ParallelMapDataset", _data_inputs(node), "deterministic use_unbounded_threadpool")
+
+
+def _parallel_interleave(node: tf.NodeDef, nodes: Nodes) -> None:
+    *first, _, _, calls = _data_inputs(node)
+    _sloppy(node)
+    _become(node, "ParallelInterleaveDatasetV2", [*first, calls], "deterministic")
+
+
+def _without_last_input(op: str) -> Callable[[tf.NodeDef, Nodes], None]:
+    """That input is a resource which only eager execution fills."""
+
+    def rewrite(node: tf.NodeDef, nodes: Nodes) -> None:
+        *inputs, resource = _data_inputs(node)
+        if nodes.producer(resource).op.startswith("Dummy"):
+            _become(node, op, inputs)
+
+    return rewrite
+
+
+_SEGMENT_OPS = [
+    f"SparseSegment{kind}{end}" for kind in ("Sum", "Mean", "SqrtN") for end in ("", "WithNumSegments", "Grad")
+]
+REWRITES: dict[str, Callable[[tf.NodeDef, Nodes], None]] = {
+    "ParseExampleV2": _parse_example,
+    **dict.fromkeys(_OLD_STATELESS, _stateless_random),
+    **dict.fromkeys(_SEGMENT_OPS, _segment_ids),
+    **dict.fromkeys(("MatrixDiagV3", "MatrixDiagPartV3", "MatrixSetDiagV3"), _diagonal),
+    "SparseSegmentSumGrad": _segment_sum_gradient,
+    "DisableCopyOnRead": _copy_on_read,
+    "OptionsDataset": _options,
+    "ParallelMapDatasetV2": _parallel_map,
+    "ParallelInterleaveDatasetV4": _parallel_interleave,
+    "ShuffleDatasetV3": _without_last_input("ShuffleDataset"),
+    "CacheDatasetV2": _without_last_input("CacheDataset"),
+}
+# What only fed an op that was rewritten.
+HELPERS = ("StatelessRandomGetKeyCounter", "StatelessRandomGetAlg", "DummySeedGenerator", "DummyMemoryCache")

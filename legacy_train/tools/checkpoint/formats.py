@@ -1,0 +1,118 @@
+"""Reads and writes safetensors and `.npz` files, one tensor at a time."""
+
+import json
+import math
+import os
+import struct
+import zipfile
+from collections.abc import Callable
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+import tensorflow.compat.v1 as tf
+
+from legacy_train.tools.errors import UsageError
+
+_CODES = {"BOOL": "bool", "BF16": "bfloat16", "C64": "complex64"} | {
+    f"{letter}{bits}": f"{kind}{bits}"
+    for letter, kind in (("F", "float"), ("I", "int"), ("U", "uint"))
+    for bits in (8, 16, 32, 64)
+    if (letter, bits) != ("F", 8)
+}
+_HEADER_SIZE = struct.Struct("<Q")
+
+
+class Entry(NamedTuple):
+    shape: list[int]
+    dtype: tf.DType
+    read: Callable[[], Any]
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape) * self.dtype.size
+
+
+Tensors = dict[str, Entry]
+
+
+def can_hold(suffix: str, dtype: tf.DType) -> bool:
+    if suffix == ".npz":
+        return dtype.name in (*_CODES.values(), "complex128") and dtype != tf.bfloat16
+    return dtype.name in _CODES.values()
+
+
+def write_safetensors(file: BinaryIO, tensors: Tensors) -> None:
+    """The safetensors library wants all tensors in memory at once, and the format is only a header and the bytes."""
+    codes = {name: code for code, name in _CODES.items()}
+    ordered = sorted(tensors.items(), key=lambda item: -item[1].dtype.size)  # so that each is aligned
+    header = {}
+    offset = 0
+    for name, entry in ordered:
+        header[name] = {
+            "dtype": codes[entry.dtype.name],
+            "shape": entry.shape,
+            "data_offsets": [offset, offset + entry.size],
+        }
+        offset += entry.size
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    file.write(_HEADER_SIZE.pack(len(text)) + text)
+    for _, entry in ordered:
+        file.write(np.ascontiguousarray(entry.read()).reshape(-1).view(np.uint8).data)
+
+
+def write_npz(file: BinaryIO, tensors: Tensors) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, entry in tensors.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(entry.read()), allow_pickle=False)
+
+
+def read_safetensors(path: str) -> Tensors:
+    size = os.path.getsize(path)
+    with open(path, "rb") as file:
+        start = _HEADER_SIZE.size + _HEADER_SIZE.unpack(file.read(_HEADER_SIZE.size))[0]
+        if start > size:
+            raise ValueError("its header is longer than the file")
+        header = json.loads(file.read(start - _HEADER_SIZE.size))
+    header.pop("__metadata__", None)
+
+    def entry(name: str, fields: dict[str, Any]) -> Entry:
+        if fields["dtype"] not in _CODES:
+            raise UsageError(f"{name} in {path} has the type {fields['dtype']}, which cannot be converted.")
+        dtype = tf.as_dtype(_CODES[fields["dtype"]])
+        shape = list(map(int, fields["shape"]))
+        begin, end = fields["data_offsets"]
+        found = Entry(
+            shape,
+            dtype,
+            lambda: (
+                np.fromfile(path, np.uint8, end - begin, offset=start + begin).view(dtype.as_numpy_dtype).reshape(shape)
+            ),
+        )
+        if end - begin != found.size or not 0 <= begin <= end <= size - start:
+            raise ValueError(f"the bytes of {name} are cut short")
+        return found
+
+    return {name: entry(name, fields) for name, fields in header.items()}
+
+
+def read_npz(path: str) -> Tensors:
+    def read(name: str) -> Any:
+        with np.load(path, allow_pickle=False) as arrays:
+            return arrays[name]
+
+    def entry(name: str) -> Entry:
+        array = read(name)
+        if array.dtype.kind not in "biufc":
+            raise UsageError(f"{name} in {path} has the type {array.dtype}, which cannot be converted.")
+        native = array.dtype.newbyteorder("=")
+        return Entry(list(array.shape), tf.as_dtype(native), lambda: read(name).astype(native, copy=False))
+
+    with zipfile.ZipFile(path) as archive:
+        names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
+    return {name: entry(name) for name in names}
+
+
+READERS = {".safetensors": read_safetensors, ".npz": read_npz}
+WRITERS = {".safetensors": write_safetensors, ".npz": write_npz}

@@ -1,0 +1,90 @@
+"""Exports hold only what 1.15 knows, and compute what they did. tools/old_servers.py asks a real 1.15."""
+
+import json
+from pathlib import Path
+
+import h5py
+import pytest
+import tensorflow.compat.v1 as tf
+from tensorflow.core.protobuf import saved_model_pb2
+
+from legacy_compat.for_old_servers import graphs, known
+from tests import processes
+
+PROGRAM = """\
+import tensorflow as tf
+word = tf.feature_column.categorical_column_with_hash_bucket("word", 5)
+columns = [tf.feature_column.numeric_column("x"), tf.feature_column.embedding_column(word, 2)]
+rows = lambda: tf.data.Dataset.from_tensors(({"x": [1.0], "word": ["a"]}, [1])).shuffle(2).map(lambda *row: row, 2)
+model = tf.estimator.DNNClassifier([2], columns, "model").train(rows)
+spec = tf.feature_column.make_parse_example_spec(columns)
+model.export_saved_model("export", tf.estimator.export.build_parsing_serving_input_receiver_fn(spec))
+x = tf.keras.Input([3, 1])
+tf.keras.Model(x, tf.keras.layers.Conv1D(2, 2)(x)).save("model.h5")
+tf.image.decode_image(tf.placeholder(tf.string))
+tf.io.write_graph(tf.get_default_graph(), ".", "graph.pb")
+"""
+
+
+def unknown_to_1_15(graph_def):
+    nodes = [*graph_def.node, *(node for function in graph_def.library.function for node in function.node_def)]
+    attributes = {(node.op, name) for node in nodes for name in node.attr if name[0] != "_"}
+    return {(op, name) for op, name in attributes if name not in known.ops().get(op, ())}
+
+
+def test_what_is_written_under_tf_1(tmp_path):
+    done = processes.legacy_train("run", "-c", PROGRAM, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr[-3000:]
+    [export] = tmp_path.glob("export/*/saved_model.pb")
+    assert not unknown_to_1_15(saved_model_pb2.SavedModel.FromString(export.read_bytes()).meta_graphs[0].graph_def)
+    assert not unknown_to_1_15(
+        tf.MetaGraphDef.FromString(Path(tmp_path, "model/model.ckpt-1.meta").read_bytes()).graph_def
+    )
+    with h5py.File(tmp_path / "model.h5") as file:
+        config = json.loads(file.attrs["model_config"])
+    assert config["class_name"] == "Model"
+    assert all(
+        layer["config"].keys() <= known.keras_configs()[layer["class_name"]] for layer in config["config"]["layers"]
+    )
+    assert done.stderr.count("1.15 cannot load") == 1 and "because it has: DecodeImage." in done.stderr
+
+
+EXAMPLE = tf.train.Example(
+    features={"feature": {"a": {"float_list": {"value": [2]}}, "b": {"int64_list": {"value": [1, 5]}}}}
+)
+SPEC = {"a": tf.FixedLenFeature([], tf.float32), "b": tf.VarLenFeature(tf.int64)}
+
+
+def parsed(features):
+    return features["a"] + tf.cast(tf.reduce_sum(features["b"].values), tf.float32)
+
+
+def first_rows(dataset):
+    iterator = tf.data.make_initializable_iterator(dataset.batch(99))
+    with tf.control_dependencies([iterator.initializer]):
+        return tf.sort(iterator.get_next())
+
+
+BUILDERS = {
+    "examples": lambda: parsed(tf.io.parse_example([EXAMPLE.SerializeToString()], SPEC)),
+    "one example": lambda: parsed(tf.io.parse_single_example(EXAMPLE.SerializeToString(), SPEC)),
+    "segments": lambda: tf.sparse.segment_mean([[1.0], [3.0]], [0, 1], tf.constant([0, 0], tf.int64)),
+    "their gradient": lambda: tf.gradients(tf.sparse.segment_sum(x := tf.ones([3, 1]), [0, 0, 2], [0, 1, 1]) * [[2], [5]], x)[0],
+    "stateless": lambda: tf.random.stateless_uniform([3], [1, 2]) + tf.random.stateless_truncated_normal([3], [1, 2]),
+    "diagonal": lambda: tf.linalg.diag_part(tf.linalg.set_diag(tf.eye(2), [3.0, 4.0])),
+    "dataset": lambda: first_rows(
+        tf.data.Dataset.range(4).cache().shuffle(4).map(tf.square, 2).interleave(tf.data.Dataset.range, 2, 1, 2)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BUILDERS)
+def test_a_rewritten_graph_computes_the_same(name):
+    with tf.Graph().as_default() as graph, tf.Session() as session:
+        result = tf.identity(BUILDERS[name](), name="result")
+        expected = session.run(result).tolist()
+    graph_def = graph.as_graph_def(add_shapes=True)
+    assert unknown_to_1_15(graph_def) and graphs.downgrade(graph_def) == set() == unknown_to_1_15(graph_def)
+    with tf.Graph().as_default(), tf.Session() as session:
+        tf.import_graph_def(graph_def, name="")
+        assert session.run("result:0").tolist() == expected
