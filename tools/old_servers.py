@@ -79,7 +79,10 @@ def keras_models() -> Any:
     image = tf.keras.Input([6, 6, 1])
     rows = layers.Reshape([6, 6])(image)
     joined = layers.Concatenate()([layers.Bidirectional(layers.LSTM(2))(rows), layers.GRU(2)(rows)])
-    yield "functional", tf.keras.Model(image, layers.Dense(1, kernel_regularizer="l2")(joined))
+    yield (
+        "functional",
+        tf.keras.Model(image, layers.Dense(1, kernel_initializer="he_normal", kernel_regularizer="l2")(joined)),
+    )
 
 
 def write(folder: str) -> None:

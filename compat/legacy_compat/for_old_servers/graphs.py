@@ -24,6 +24,7 @@ _WITHOUT_EFFECT = frozenset(
         "is_files",
         "metadata",
         "replicate_on_split",
+        "sparse_gradient",
         "validate_shape",
     ]
 )

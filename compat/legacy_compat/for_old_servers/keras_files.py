@@ -10,6 +10,16 @@ from legacy_compat.for_old_servers import known
 
 _MODULES = (tf_keras.layers, tf_keras.initializers, tf_keras.optimizers.legacy, tf_keras.losses, tf_keras.metrics)
 _MODELS = {"Functional": "Model", "Sequential": "Sequential", "Model": "Model"}
+# Classes that were functions then -> the class that each made, and the settings that it gave.
+_MADE_BY_FUNCTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "L1": ("L1L2", {"l2": 0.0}),
+    "L2": ("L1L2", {"l1": 0.0}),
+    **{
+        name + kind: ("VarianceScaling", {"scale": scale, "mode": "fan_in", "distribution": distribution})
+        for name, scale in (("He", 2.0), ("Lecun", 1.0))
+        for kind, distribution in (("Normal", "truncated_normal"), ("Uniform", "uniform"))
+    },
+}
 # Settings that only tf-keras's own bookkeeping reads.
 _WITHOUT_EFFECT = ("is_legacy_optimizer", "fn", "autocast")
 
@@ -29,6 +39,9 @@ def _downgrade(value: Any, obstacles: set[str]) -> None:
         config = value["config"]
         if name in _MODELS:
             value["class_name"] = _MODELS[name]
+        elif name in _MADE_BY_FUNCTIONS:
+            value["class_name"], settings = _MADE_BY_FUNCTIONS[name]
+            config.update(settings)
         elif name in known.keras_configs():
             for key in config.keys() - known.keras_configs()[name]:
                 if key in _WITHOUT_EFFECT or _is_default(name, key, config[key]):

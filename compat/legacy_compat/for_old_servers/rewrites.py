@@ -89,9 +89,11 @@ def _stateless_random(node: tf.NodeDef, nodes: Nodes) -> None:
 
 
 def _segment_ids(node: tf.NodeDef, nodes: Nodes) -> None:
-    if "Tsegmentids" in node.attr and node.attr["Tsegmentids"].type == tf.int64.as_datatype_enum:
-        nodes.cast_to_int32(node, 2)
-        del node.attr["Tsegmentids"]
+    """1.15 has kernels only for 32 bits."""
+    for position, name in (1, "Tidx"), (2, "Tsegmentids"):
+        if name in node.attr and node.attr[name].type == tf.int64.as_datatype_enum:
+            nodes.cast_to_int32(node, position)
+            node.attr[name].type = tf.int32.as_datatype_enum
 
 
 def _segment_sum_gradient(node: tf.NodeDef, nodes: Nodes) -> None:
@@ -103,6 +105,22 @@ def _segment_sum_gradient(node: tf.NodeDef, nodes: Nodes) -> None:
     gather.attr["Tindices"].type = types["Tsegmentids"]
     _become(node, "UnsortedSegmentSum", [gather.name, indices, rows], "Tidx Tsegmentids")
     node.attr["Tindices"].type = types["Tidx"]
+
+
+def _sparse_segment_gradient(node: tf.NodeDef, nodes: Nodes) -> None:
+    """The old gradient, of a table that has only the rows that were used."""
+    gradient, indices, segment_ids, _ = _data_inputs(node)
+    int32 = tf.int32.as_datatype_enum
+    types = {name: node.attr[name].type if name in node.attr else int32 for name in ("T", "Tidx", "Tsegmentids")}
+    used = nodes.add(node, "used", "Unique", [indices])
+    count = nodes.add(node, "count", "Size", [used.name])
+    used.attr["T"].type = count.attr["T"].type = types["Tidx"]
+    rows = nodes.add(node, "rows", node.op.removesuffix("V2"), [gradient, f"{used.name}:1", segment_ids, count.name])
+    rows.attr["T"].type = types["T"]
+    rows.attr["Tsegmentids"].type = types["Tsegmentids"]
+    REWRITES[rows.op](rows, nodes)
+    _become(node, "IdentityN", [rows.name, used.name], "T Tidx Tsegmentids")
+    node.attr["T"].list.type.extend([types["T"], types["Tidx"]])
 
 
 def _copy_on_read(node: tf.NodeDef, nodes: Nodes) -> None:
@@ -159,6 +177,7 @@ REWRITES: dict[str, Callable[[tf.NodeDef, Nodes], None]] = {
     **dict.fromkeys(_SEGMENT_OPS, _segment_ids),
     **dict.fromkeys(("MatrixDiagV3", "MatrixDiagPartV3", "MatrixSetDiagV3"), _diagonal),
     "SparseSegmentSumGrad": _segment_sum_gradient,
+    **{f"SparseSegment{kind}GradV2": _sparse_segment_gradient for kind in ("Sum", "Mean", "SqrtN")},
     "DisableCopyOnRead": _copy_on_read,
     "OptionsDataset": _options,
     "ParallelMapDatasetV2": _parallel_map,
