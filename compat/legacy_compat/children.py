@@ -5,6 +5,7 @@ import os
 MODE_VARIABLE = "LEGACY_TRAIN_TF"
 PYTHON_VARIABLE = "LEGACY_TRAIN_PYTHON"
 PICKLE_VARIABLE = "LEGACY_TRAIN_ALLOW_PICKLE"
+VERBOSE_VARIABLE = "LEGACY_TRAIN_VERBOSE"
 OLD_PYTHONS = ("2", "3.6")
 _BOOT_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "_boot")
 

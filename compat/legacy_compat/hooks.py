@@ -1,5 +1,6 @@
-"""Runs a function when a module has been imported, without importing it."""
+"""Runs a function when a module is imported, without importing it."""
 
+import contextlib
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
@@ -8,6 +9,7 @@ from typing import Any
 
 Callback = Callable[[ModuleType], None]
 _waiting: dict[str, list[Callback]] = {}
+_surrounding: dict[str, list[Callable[[], contextlib.AbstractContextManager[None]]]] = {}
 
 
 def after_import(name: str, callback: Callback) -> None:
@@ -18,6 +20,13 @@ def after_import(name: str, callback: Callback) -> None:
     _waiting.setdefault(name, []).append(callback)
     if _Watcher not in sys.meta_path:
         sys.meta_path.insert(0, _Watcher)
+
+
+def around_import(name: str, context: Callable[[], contextlib.AbstractContextManager[None]]) -> None:
+    """Has the module's import, and the callbacks after it, run inside `context()`. Does nothing if it is loaded."""
+    if sys.modules.get(name) is None:
+        _surrounding.setdefault(name, []).append(context)
+        after_import(name, lambda module: None)
 
 
 def find_with_others(asker: object, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
@@ -43,9 +52,12 @@ class _NotifyingLoader:
     def exec_module(self, module: ModuleType) -> None:
         name = self._spec.name
         self._spec.loader = module.__loader__ = self._loader
-        self._loader.exec_module(module)
-        for callback in _waiting.pop(name, ()):
-            callback(sys.modules.get(name, module))
+        with contextlib.ExitStack() as stack:
+            for context in _surrounding.pop(name, ()):
+                stack.enter_context(context())
+            self._loader.exec_module(module)
+            for callback in _waiting.pop(name, ()):
+                callback(sys.modules.get(name, module))
 
 
 class _Watcher:

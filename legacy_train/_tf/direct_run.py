@@ -23,7 +23,7 @@ class Plan:
 
 
 @functools.cache
-def _calling_thread_options() -> Any:
+def calling_thread_options() -> Any:
     from tensorflow.python.client import pywrap_tf_session
 
     return pywrap_tf_session.TF_NewBufferFromString(tf.RunOptions(inter_op_thread_pool=-1).SerializeToString())
@@ -40,7 +40,7 @@ class DirectRunner:
         # The entry point and its options, in the pool and in the calling thread.
         self._ways = [
             (entry, None),
-            (denormals.flushing(entry), _calling_thread_options()) if denormals.can_flush() else (entry, None),
+            (denormals.flushing(entry), calling_thread_options()) if denormals.can_flush() else (entry, None),
         ]
         self._do_call = session._do_call
         session._extend_graph()
@@ -78,9 +78,13 @@ class DirectRunner:
 
 @functools.cache
 def is_available() -> bool:
+    # A debugger or a recorder that wraps `run` wants to see every run.
+    return not hasattr(tf.Session.run, "__wrapped__") and has_entry_point()
+
+
+@functools.cache
+def has_entry_point() -> bool:
     """Whether this TensorFlow still has all that `DirectRunner` uses, tried on a graph of one op."""
-    if hasattr(tf.Session.run, "__wrapped__"):
-        return False  # a debugger or a recorder wants to see every run
     try:
         with tf.Graph().as_default() as graph, tf.Session(config=tf.ConfigProto(device_count={"GPU": 0})) as session:
             one = tf.constant(1)

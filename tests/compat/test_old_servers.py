@@ -69,7 +69,9 @@ BUILDERS = {
     "examples": lambda: parsed(tf.io.parse_example([EXAMPLE.SerializeToString()], SPEC)),
     "one example": lambda: parsed(tf.io.parse_single_example(EXAMPLE.SerializeToString(), SPEC)),
     "segments": lambda: tf.sparse.segment_mean([[1.0], [3.0]], [0, 1], tf.constant([0, 0], tf.int64)),
-    "their gradient": lambda: tf.gradients(tf.sparse.segment_sum(x := tf.ones([3, 1]), [0, 0, 2], [0, 1, 1]) * [[2], [5]], x)[0],
+    "their gradient": lambda: tf.gradients(
+        tf.sparse.segment_sum(x := tf.ones([3, 1]), [0, 0, 2], [0, 1, 1]) * [[2], [5]], x
+    )[0],
     "stateless": lambda: tf.random.stateless_uniform([3], [1, 2]) + tf.random.stateless_truncated_normal([3], [1, 2]),
     "diagonal": lambda: tf.linalg.diag_part(tf.linalg.set_diag(tf.eye(2), [3.0, 4.0])),
     "dataset": lambda: first_rows(

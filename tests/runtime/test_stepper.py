@@ -8,7 +8,7 @@ from tests import toy
 
 @pytest.fixture
 def fresh_checks():
-    checks = (direct_run.is_available, version.warn_if_untested)
+    checks = (direct_run.is_available, direct_run.has_entry_point, version.warn_if_untested)
     for check in checks:
         check.cache_clear()
     yield
@@ -26,6 +26,7 @@ def test_steps_go_through_session_run_if_the_short_way_is_gone(tmp_path, monkeyp
     assert direct_run.is_available()
     monkeypatch.setattr(direct_run, "Plan", lambda graph, fetches: private_session.NoLongerThere)
     direct_run.is_available.cache_clear()
+    direct_run.has_entry_point.cache_clear()
     assert outcome(tmp_path / "plain") == expected and not direct_run.is_available()
 
 

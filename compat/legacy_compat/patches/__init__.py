@@ -15,7 +15,7 @@ from typing import Any
 from legacy_compat import hooks
 
 # `tensorflow` is last, since its last patch wants all else imported.
-_GROUPS = ("python", "numpy", "libraries", "keras", "early_tensorflow", "loops", "tensorflow")
+_GROUPS = ("start_up", "python", "numpy", "libraries", "keras", "early_tensorflow", "loops", "tensorflow")
 
 
 def _registered(registry: str) -> Iterator[tuple[str, Any]]:

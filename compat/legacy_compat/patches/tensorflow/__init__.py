@@ -20,6 +20,8 @@ WITH_TENSORFLOW = {
     "tensor_class": (1,),
     "test_decorators": (1,),
     "whole_dimensions": (1,),
+    "generator_speed": (1, 2),
+    "session_speed": (1, 2),
     "op_creation_speed": (1, 2),
     "collector_speed": (1, 2),  # last, when all is imported
 }

@@ -1,0 +1,1 @@
+"""Repeats a `Session.run` without working out its fetches and feeds again."""

@@ -1,0 +1,66 @@
+"""Calls TensorFlow's C entry point for one plan, in its pool or in the calling thread, whichever times faster."""
+
+import statistics
+import threading
+import time
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+from tensorflow.python.client import pywrap_tf_session
+
+from legacy_train._tf import denormals, direct_run
+from legacy_train.runtime import threads
+
+_FIRST_TRIAL = 20
+_BLOCK = 4
+_TRIAL_RUNS = 6 * _BLOCK
+_SLOWEST_STEP_SECS = 0.01
+_CLEAR_GAIN = 1.04
+_in_pool = pywrap_tf_session.TF_SessionRun_wrapper
+
+
+class Entry:
+    def __init__(self) -> None:
+        self._thread = threading.get_ident()  # only this one is timed, and runs steps itself
+        self._runs = 0
+        self._next_trial: float = _FIRST_TRIAL
+        self._times: tuple[list[float], list[float]] = ([], [])
+        self._in_own_thread: Any = None
+        self._prefers_own_thread = False
+
+    def call(self, session: tf.Session, options: Any, *rest: Any) -> list[Any]:
+        if threading.get_ident() != self._thread or (options and pywrap_tf_session.TF_GetBuffer(options)):
+            return _in_pool(session._session, options, *rest)
+        self._runs += 1
+        if self._runs < self._next_trial or not self._may_try(session):
+            return self._call(self._prefers_own_thread, session, rest)
+        in_own_thread = sum(map(len, self._times)) // _BLOCK % 2 == 1
+        began = time.perf_counter()
+        results = self._call(in_own_thread, session, rest)
+        self._times[in_own_thread].append(time.perf_counter() - began)
+        self._weigh()
+        return results
+
+    def _call(self, in_own_thread: bool, session: tf.Session, rest: tuple[Any, ...]) -> list[Any]:
+        if in_own_thread:
+            return self._in_own_thread(session._session, direct_run.calling_thread_options(), *rest)
+        return _in_pool(session._session, None, *rest)
+
+    def _may_try(self, session: tf.Session) -> bool:
+        if self._in_own_thread is None:
+            if denormals.can_flush() and threads.pool_is_optional(session.graph, session._config, session._target):
+                self._in_own_thread = denormals.flushing(_in_pool)
+            else:
+                self._next_trial = float("inf")
+        return self._in_own_thread is not None
+
+    def _weigh(self) -> None:
+        in_pool, in_own_thread = self._times
+        if len(in_pool) == _BLOCK and not in_own_thread and min(in_pool) > _SLOWEST_STEP_SECS:
+            self._prefers_own_thread = False
+        elif len(in_pool) + len(in_own_thread) >= _TRIAL_RUNS:
+            self._prefers_own_thread = statistics.median(in_pool) > statistics.median(in_own_thread) * _CLEAR_GAIN
+        else:
+            return
+        self._times = ([], [])
+        self._next_trial = 8 * self._runs

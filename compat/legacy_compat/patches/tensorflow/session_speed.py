@@ -1,0 +1,42 @@
+"""A repeated `Session.run` spends most of a small step in Python, working out the same fetches and feeds again."""
+
+import functools
+import os
+from typing import Any
+
+from tensorflow.python.client import session
+
+OFF_VARIABLE = "LEGACY_TRAIN_PLAIN_SESSIONS"
+_SKIPPED_STEPS = ("_do_run", "_extend_graph", "_call_tf_sessionrun", "_update_with_movers")
+
+
+def apply() -> None:
+    if os.environ.get(OFF_VARIABLE):
+        return
+    base = session.BaseSession
+    usual = base._run
+    steps = [getattr(base, name) for name in _SKIPPED_STEPS]
+
+    @functools.cache
+    def fast_run() -> Any:
+        from legacy_train._tf import direct_run
+
+        if not direct_run.has_entry_point():
+            return None
+        from legacy_compat.fast_runs import runner
+
+        return runner.run
+
+    @functools.cache
+    def is_plain(kind: type) -> bool:
+        return steps == [getattr(kind, name) for name in _SKIPPED_STEPS]
+
+    @functools.wraps(usual)
+    def _run(self: Any, handle: Any, fetches: Any, feed_dict: Any, options: Any, run_metadata: Any) -> Any:
+        is_usual = handle is None and (feed_dict is None or type(feed_dict) is dict) and not self._closed
+        kind: Any = type(self)
+        if is_usual and is_plain(kind) and self.__dict__.keys().isdisjoint(_SKIPPED_STEPS) and fast_run():
+            return fast_run()(usual, self, fetches, feed_dict, options, run_metadata)
+        return usual(self, handle, fetches, feed_dict, options, run_metadata)
+
+    base._run = _run

@@ -1,0 +1,45 @@
+import pytest
+
+from tests import processes
+
+SMALL = """\
+import sys
+import tensorflow as tf
+y = tf.to_float(tf.layers.dense(tf.ones([1, 2]), 2))
+with tf.Session() as session:
+    session.run(tf.initialize_all_variables())
+    session.run(y)
+print(sorted({"pandas", "scipy.sparse", "scipy.linalg"} & set(sys.modules)))
+"""
+LATER = """\
+import numpy as np, pandas, scipy.sparse
+import tensorflow as tf
+from tensorflow.python.util import deprecation
+tf.logging.warning("my own warning")
+deprecation.deprecated(None, "Use another.")(lambda: None)()
+model = tf.keras.Sequential([tf.keras.layers.Dense(1, input_shape=[2], kernel_initializer="ones")])
+for rows in scipy.sparse.csr_matrix(np.eye(2)), pandas.DataFrame(np.eye(2)):
+    print(model.predict(rows, verbose=0).sum())
+print(tf.keras.preprocessing.image.apply_affine_transform(np.ones([3, 3, 1]), theta=90).sum())
+"""
+
+
+@pytest.fixture(autouse=True)
+def usual_log_level(monkeypatch):
+    monkeypatch.delenv("TF_CPP_MIN_LOG_LEVEL", raising=False)
+
+
+def test_a_small_script_is_silent_and_loads_no_optional_library(tmp_path):
+    done = processes.legacy_train("run", "-c", SMALL, cwd=tmp_path)
+    assert (done.stdout, done.stderr) == ("[]\n", "")
+
+
+def test_verbose_brings_the_notices_back(tmp_path):
+    done = processes.legacy_train("run", "--verbose", "-c", SMALL, cwd=tmp_path)
+    assert "`tf.layers.dense` is deprecated" in done.stderr and "to_float (from" in done.stderr
+
+
+def test_the_scripts_own_warnings_show_and_keras_knows_libraries_that_come_later(tmp_path):
+    done = processes.legacy_train("run", "-c", "import tensorflow\n" + LATER, cwd=tmp_path)
+    assert done.stdout.split() == ["2.0", "2.0", "9.0"], done.stderr[-2000:]
+    assert "my own warning" in done.stderr and "Use another." in done.stderr
