@@ -34,16 +34,19 @@ setup(
         "absl-py>=1.0",
         "lazy-loader>=0.4",
         "numpy",
+        "packaging",
         "rich>=13",
         "six",  # old projects import it
         "tabulate>=0.9",
         "tensorboard",  # v2 summaries need it
         "tf-slim==1.1.0",
+        "tomli; python_version < '3.11'",
     ],
     extras_require={
         "old-projects": OLD_PROJECTS,
-        "test": ["pytest>=8", "pytest-xdist", "safetensors", "mypy", *OLD_PROJECTS],
+        "test": ["pytest>=8", "pytest-xdist", "ipykernel", "safetensors", "mypy", *OLD_PROJECTS],
         "gpu": ["tensorflow[and-cuda]>=2.16; sys_platform == 'linux'"],
+        "notebooks": ["ipykernel"],
         "report": ["matplotlib>=3.6"],
         "lint": ["ruff", "mypy", "import-linter", "types-tabulate"],
     },

@@ -1,4 +1,4 @@
-"""Runs an old test suite: `pytest --legacy-tf=1`, or `legacy_tf = 1` in pytest's settings. Otherwise it is off."""
+"""Runs an old test suite: `pytest --legacy-tf=1`, or the same in pytest's or the project's settings. Else it is off."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import pytest
 
 import legacy_compat
+from legacy_compat import settings
 from legacy_compat.children import OLD_PYTHONS
 from legacy_compat.old_python import loading
 
@@ -15,17 +16,28 @@ _PYTHON_HELP = "run the project's own files, tests too, as Python 2 or 3.6 did"
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("legacy-train").addoption("--legacy-tf", choices=("1", "2", "off"), help=_HELP)
-    parser.addini("legacy_tf", _HELP, default="off")
+    parser.addini("legacy_tf", _HELP)
     parser.getgroup("legacy-train").addoption("--legacy-python", choices=(*OLD_PYTHONS, "off"), help=_PYTHON_HELP)
-    parser.addini("legacy_python", _PYTHON_HELP, default="off")
+    parser.addini("legacy_python", _PYTHON_HELP)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    mode = early_config.known_args_namespace.legacy_tf or str(early_config.getini("legacy_tf"))
+    try:
+        project = settings.read(early_config.rootpath)
+        settings.export(project)
+    except ValueError as error:
+        raise pytest.UsageError(str(error)) from None
+    given = early_config.known_args_namespace
+    mode = str(given.legacy_tf or early_config.getini("legacy_tf") or project.tf or "off")
     if mode not in ("1", "2", "off"):
         raise pytest.UsageError(f"The setting legacy_tf must be 1, 2 or off, not {mode!r}.")
-    python = early_config.known_args_namespace.legacy_python or str(early_config.getini("legacy_python"))
+    python = str(
+        given.legacy_python
+        or early_config.getini("legacy_python")
+        or (given.legacy_tf != "off" and project.python)
+        or "off"
+    )
     if python not in (*OLD_PYTHONS, "off"):
         raise pytest.UsageError(f"The setting legacy_python must be 2, 3.6 or off, not {python!r}.")
     if mode != "off" or python != "off":

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 
+from legacy_compat import settings
 from legacy_train.cli import arguments, printing
 from legacy_train.cli.showing import compare as shown
 from legacy_train.tools.compare import comparing, page, verdict
@@ -27,7 +28,13 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--old-python", required=True, metavar="PYTHON", help="an interpreter that has the old TensorFlow")
     add("--steps", type=int, default=5, help="how many steps to train (default 5)")
-    add("--tf", type=int, choices=(1, 2), help="the mode here (default: that of the old interpreter)")
+    add(
+        "--tf",
+        type=int,
+        choices=(1, 2),
+        default=settings.read().tf,
+        help="the mode here (default: that of the old interpreter)",
+    )
     add("--atol", "--tolerance", type=arguments.tolerance, default=0.0, help="absolute (default 0)")
     add("--rtol", type=arguments.tolerance, default=1e-4, help="relative to a step's change (default 1e-4)")
     add("--replay-input", action="store_true", help="judge the model alone, even if the input differs")

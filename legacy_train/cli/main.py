@@ -5,11 +5,15 @@ import importlib
 import sys
 from collections.abc import Sequence
 
+from legacy_compat import settings
 from legacy_train.tools.errors import UsageError
 
 # Each names a module of this package that has `main(argv) -> int`.
 COMMANDS = {
-    "run": "Run an old script or module, unchanged, as `python` would",
+    "run": "Run an old script, module or notebook, unchanged, as `python` would",
+    "exec": "Run any command, such as a shell script, with the layer in every Python below it",
+    "kernel": "Install a Jupyter kernel that has the layer",
+    "doctor": "Check this environment, and say how to mend it",
     "train": "Train and evaluate a model_fn in cycles, or a small ResNet if none is given",
     "launch": "Run a job as a cluster: on this machine, under Slurm, or as a Kubeflow TFJob",
     "scan": "Say what in a project will work and what must change, without running it",
@@ -36,6 +40,13 @@ def _usage() -> str:
     )
 
 
+def _apply_settings() -> None:
+    try:
+        settings.export(settings.read())
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words:
@@ -56,6 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"legacy-train: there is no command {command!r}. {advice}", file=sys.stderr)
         return 2
     try:
+        _apply_settings()
         return importlib.import_module(f"legacy_train.cli.{command}").main(words[1:])
     except UsageError as error:
         print(f"legacy-train {command}: {error}", file=sys.stderr)

@@ -14,9 +14,9 @@ def main(argv: list[str]) -> int:
         description="Shows the curves, speed, checkpoints and exports of model folders, old ones too.",
     )
     parser.add_argument("folders", nargs="+", metavar="MODEL_DIR")
-    parser.add_argument(
-        "--html", metavar="FILE", help="write one self-contained page, with the folders' curves overlaid"
-    )
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print each run's last and best metrics and its settings")
+    form.add_argument("--html", metavar="FILE", help="write one self-contained page, with the folders' curves overlaid")
     options = parser.parse_args(argv)
     for path in options.folders:
         if "://" not in path and not os.path.isdir(path):
@@ -32,11 +32,13 @@ def main(argv: list[str]) -> int:
 
     from legacy_train.cli.showing import report as terminal
     from legacy_train.storage import files
-    from legacy_train.tools.report import folders
+    from legacy_train.tools.report import folders, overview
 
     try:
         found = [folders.read(path) for path in dict.fromkeys(options.folders)]
-        if options.html is None:
+        if options.json:
+            printing.show_json({"runs": overview.runs(found)})
+        elif options.html is None:
             printing.show(terminal.lines(found))
         else:
             from legacy_train.tools.report import page

@@ -9,6 +9,8 @@ from typing import Any
 
 from absl import flags
 
+import legacy_compat
+from legacy_compat import settings
 from legacy_train.cli import train_flags
 from legacy_train.tools.errors import UsageError
 from legacy_train.tools.train import user_code
@@ -27,10 +29,12 @@ def main(argv: Sequence[str]) -> int:
     _describe_cluster(options)
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     warnings.filterwarnings("ignore", message=".*deprecated")
+    print("Loading TensorFlow and checking the model...", file=sys.stderr, flush=True)
     if references:
-        import legacy_compat
-
-        legacy_compat.install(tf=int(options.tf))
+        try:
+            legacy_compat.install(tf=int(options.tf), python=settings.read().python)
+        except ImportError as error:
+            raise UsageError(str(error)) from None
     import tensorflow.compat.v1 as tf
 
     from legacy_train.cli.showing import train as display
@@ -58,6 +62,12 @@ def _show(job: Any, options: Any) -> None:
     screen = Display(options.train_epochs, job.last_step, options.batch_size)
     with screen.showing():
         job.run(screen, screen.add_cycle)
+    if job.found_finished:
+        print(
+            f"{job.model_dir} was finished already, so nothing was trained, and these results are the earlier run's. "
+            "Give more --train_epochs, another --model_dir, or --clean.",
+            flush=True,
+        )
     if path := job.export():
         print(f"exported: {path}", flush=True)
 

@@ -1,6 +1,7 @@
 """Builds an evaluation graph, and runs its metrics over the input."""
 
 import contextlib
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -110,6 +111,7 @@ class Evaluator:
         if loop.session is not None:
             self._restorer.reload(loop.session)
             loop.session.run(self._reset_metrics)
+        log.info("Starting evaluation at %s", time.strftime("%Y-%m-%dT%H:%M:%SZ"))
         runs_before = loop.progress.runs
         loop.start()
         loop.run()
@@ -117,8 +119,12 @@ class Evaluator:
         if loop.progress.runs == runs_before:
             log.warning("The evaluation input was empty, so its metrics mean nothing. Check its files and batch size.")
         results = loop.session.run(self._values)
+        log.info("Finished evaluation at %s", time.strftime("%Y-%m-%d-%H:%M:%S"))
         log.info("Saving dict for global step %d: %s", results[_STEP], as_text(results))
         if output_dir:
+            log.info(
+                "Saving 'checkpoint_path' summary for global step %d: %s", results[_STEP], self._restorer.checkpoint
+            )
             events.write_evaluation(output_dir, results, self._restorer.checkpoint)
         return results
 

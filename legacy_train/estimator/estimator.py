@@ -57,6 +57,9 @@ class Estimator(OldSteps):
         self._warm_start_settings = warm_start.settings_from(warm_start_from)
         self._config = completed_config(RunConfig() if config is None else config, model_dir)
         self._model_dir = str(self._config.model_dir)
+        if config is None:
+            log.info("Using default config.")
+        log.info("Using config: %s", vars(self._config))
         self._session_config = self._config.session_config
         self._train_distribution = self._config.train_distribute
         self._eval_distribution = self._config.eval_distribute

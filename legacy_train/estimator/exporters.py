@@ -108,7 +108,10 @@ class FinalExporter(_SavedModelExporter):
         eval_result: Metrics,
         is_the_final_export: bool,
     ) -> bytes | None:
-        return self._write(estimator, export_path, checkpoint_path) if is_the_final_export else None
+        if not is_the_final_export:
+            return None
+        log.info("Performing the final export in the end of training.")
+        return self._write(estimator, export_path, checkpoint_path)
 
 
 def loss_smaller(best_eval_result: Result, current_eval_result: Result) -> bool:
@@ -154,6 +157,7 @@ class BestExporter(_SavedModelExporter):
         record = files.read_record(os.path.join(exports[-1], "assets.extra", _RESULT_FILE), _RESULT_VERSION)
         if record:
             return {key: np.array(value)[()] for key, value in record["result"].items()}
+        log.info("Loading best metric from event files.")
         best = None
         history = eval_history.EvalHistory(os.path.join(model_dir, self._event_file_pattern))
         for step, metrics in history.read_new():
@@ -175,7 +179,7 @@ class BestExporter(_SavedModelExporter):
             self._model_dir = estimator.model_dir
         if not self._is_better(self._best_eval_result, eval_result):
             return None
-        log.info("This evaluation is the best so far, so %r exports it.", self.name)
+        log.info("Performing best model export.")
         arrays = {str(key): np.asarray(value) for key, value in (eval_result or {}).items()}
         numbers = {key: array.tolist() for key, array in arrays.items() if array.dtype.kind in "biuf"}
         with tempfile.TemporaryDirectory() as scratch:

@@ -45,6 +45,18 @@ def newest_step(model_dir: str) -> int:
     return checkpoints.use_newest_whole(model_dir, step_of, among=checkpoints.to_resume(model_dir))
 
 
+def _is_well_formed(record: dict[str, Any]) -> bool:
+    kinds = {"epochs": int, "global_step": int, "metrics": dict}
+    cycles = record.get("cycles", [])
+    return (
+        isinstance(record.get("first_step", 0), int)
+        and isinstance(cycles, list)
+        and all(isinstance(one, dict) and {key: type(x) for key, x in one.items()} == kinds for one in cycles)
+        and all(one["epochs"] > 0 for one in cycles)
+        and all(isinstance(x, int | float | list) for one in cycles for x in one["metrics"].values())
+    )
+
+
 class History:
     """The finished cycles of a folder, as far as its checkpoints bear them out."""
 
@@ -52,6 +64,10 @@ class History:
         self._path, self._may_write = os.path.join(model_dir, layout.SCHEDULE_RECORD), may_write
         self.step = newest_step(model_dir)
         record = files.read_record(self._path, _FORMAT_VERSION) or {}
+        if not _is_well_formed(record):
+            raise ValueError(
+                f"{self._path} is damaged (it is no schedule). Restore it, or delete it to go on without it."
+            )
         has_checkpoint = bool(checkpoints.listed(model_dir))
         stored = [Cycle(**fields) for fields in record.get("cycles", ()) if has_checkpoint]
         self.cycles = [cycle for cycle in stored if cycle.global_step <= self.step]

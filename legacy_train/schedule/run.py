@@ -34,6 +34,7 @@ def run_schedule(
     eval_hooks: Sequence[Any] | None = None,
     keep_sessions: bool = False,
     on_cycle: Callable[[Cycle], None] | None = None,
+    stop_when: Callable[[Sequence[Cycle]], bool] | None = None,
 ) -> list[Cycle]:
     """Trains in cycles of `epochs_between_evals` epochs, evaluating after each, and returns all the cycles.
 
@@ -41,7 +42,7 @@ def run_schedule(
     in the same `model_dir` are not repeated. It ends early at the global step `max_train_steps`, or once
     `stop_metric` reaches `stop_threshold`, from below if `higher_is_better`. With `train_epochs=0` it only evaluates.
     `keep_sessions` reuses graphs and sessions between cycles. `on_cycle` is given each cycle in turn, those of
-    earlier runs too.
+    earlier runs too. Before each further cycle, `stop_when` is given all so far, and may end the schedule.
     """
     epoch_cycles(train_epochs, epochs_between_evals)
     check_limits(max_train_steps=max_train_steps, eval_steps=eval_steps)
@@ -71,6 +72,8 @@ def run_schedule(
             report(cycle)
         for epochs in plan:
             if cycles and _should_stop(cycles[-1], max_train_steps, stop_metric, stop_threshold, higher_is_better):
+                break
+            if cycles and stop_when and stop_when(cycles):
                 break
             is_whole = _train(estimator, phases, history, train_input_fn, epochs, max_train_steps)
             cycles.append(cycle_from(epochs, phases.evaluate()))

@@ -18,7 +18,8 @@ JOB_STATE_RECORD = "job_state.json"
 OWED_RECORD = "evaluation_owed.json"
 CLEANED_RECORD = "cleaned.json"
 SAVE_REQUEST_RECORD = "save_request.json"
-RECORDS = (SAVE_REQUEST_RECORD, SCHEDULE_RECORD, JOB_STATE_RECORD, OWED_RECORD, CLEANED_RECORD)
+SETTINGS_RECORD = "train_settings.json"
+RECORDS = (SETTINGS_RECORD, SAVE_REQUEST_RECORD, SCHEDULE_RECORD, JOB_STATE_RECORD, OWED_RECORD, CLEANED_RECORD)
 
 _PART = r"\.(?:index|meta|data-\d+-of-\d+)"
 # What TensorFlow, or `files.write_whole`, calls a file until it is whole.

@@ -12,9 +12,9 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from legacy_compat.old_graphs import mending
 from legacy_compat.unsupported import UnsupportedError
+from legacy_train.storage import layout
 from legacy_train.tools.errors import UsageError
 
-_SAVED_MODELS = ("saved_model.pb", "saved_model.pbtxt")
 _GRAPH_SUFFIXES = (".meta", ".pb", ".pbtxt")
 
 
@@ -75,6 +75,17 @@ def _mend_file(original: Path, copy: Path, must_be_graph: bool) -> list[str] | N
     return changes
 
 
+def obstacle(path: Path) -> str | None:
+    """Why the graph in a file cannot be loaded even when mended. None if it can, or if the file holds no graph."""
+    try:
+        found = _read(path)
+        for graph, _ in _graphs(found[0]) if found else ():
+            _mend_until_it_imports(graph)
+    except (UnsupportedError, ValueError, OSError, tf.errors.OpError) as error:
+        return str(getattr(error, "message", error)).splitlines()[0]
+    return None
+
+
 def _check_paths(old: Path, new: Path) -> None:
     if not old.exists():
         hint = f" For a checkpoint's graph, give {old}.meta." if Path(f"{old}.meta").exists() else ""
@@ -111,7 +122,7 @@ def upgrade(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> dict[st
                 files = [Path()]
             report = {}
             for file in files:
-                must_be_graph = not old.is_dir() or file.suffix == ".meta" or file.name in _SAVED_MODELS
+                must_be_graph = not old.is_dir() or file.suffix == ".meta" or file.name in layout.SAVED_MODEL_MARKERS
                 changes = _mend_file(old / file, copy / file, must_be_graph)
                 if changes is not None:
                     report[str(new / file)] = changes

@@ -35,9 +35,26 @@ def test_curves_and_speed_survive_a_restart_and_a_torn_file(tmp_path, capsys):
         tf2.summary.scalar("score", 0.5, step=3)
         tf2.summary.flush()
     found = rows(capsys, tmp_path)
-    assert found[1][:2] == ["Speed:", "5"]
+    assert ["Speed:", "5"] in [row[:2] for row in found]
     assert ["loss", ".", "0-30", "0", "0", "7", "█▄!▁"] in found
     assert ["score", "validation", "3-3", "0.5", "0.5", "0.5", "▁"] in found
+
+
+@pytest.mark.parametrize("columns", [80, 100])
+def test_runs_come_first_and_nothing_wraps_in_a_terminal(tmp_path, capsys, monkeypatch, columns):
+    for name, best in ("a", 0.75), ("b", 0.5):
+        write(tmp_path / name, "OptimizeLoss/gradient_norm/" + "long_name/" * 9, [(i, -1e-7 * i, i) for i in range(99)])
+        write(tmp_path / name / "eval", "accuracy", [(1000000, best, 1), (2000000, 0.25, 2)])
+    monkeypatch.setenv("COLUMNS", str(columns))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert main(["report", str(tmp_path / "a"), str(tmp_path / "b")]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.split() for line in lines[1:3]] == [
+        ["a", "eval/accuracy", "0.25", "0.75", "1000000"],
+        ["b", "eval/accuracy", "0.25", "0.5", "1000000"],
+    ]
+    assert max(map(len, lines)) <= columns
+    assert [line[:3] for line in lines if line.startswith(("acc", "Opt"))] == ["acc", "Opt"] * 2
 
 
 def test_checkpoints_and_exports_new_and_old(tmp_path, capsys):

@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import re
@@ -60,6 +61,38 @@ def test_own_model_resumes_exports_and_cleans(tmp_path):
     assert tf.train.load_variable(str(folder), "fully_connected/biases").shape == (7,)
 
 
+def test_patience_best_export_other_settings_and_a_new_vocabulary(tmp_path):
+    (tmp_path / "old").write_text("a\nb\n")
+    (tmp_path / "new").write_text("c\nb\na\n")
+
+    def flags(folder, vocabulary):
+        code = [f"--model_fn={MODULE}:gets_worse", f"--input_fn={MODULE}:words", "--hparams", "--ebe=1", "--patience=2"]
+        return [*code, f"--md={tmp_path / folder}", "--params", json.dumps({"vocabulary": str(tmp_path / vocabulary)})]
+
+    first = train(*flags("m", "old"), f"--export_dir={tmp_path}/export", "--export_best")
+    assert [step for step, _ in toy.scalars(tmp_path / "m/eval", "loss")] == [1, 2, 3, 4]
+    [best] = tmp_path.glob("export/best/*/variables")
+    assert tf.train.load_variable(str(best / "variables"), "global_step") == 2 and "finished" not in first.stdout
+
+    again = train(*flags("m", "new"))
+    assert "was finished already" in again.stdout and re.search("vocabulary was .*old' and is .*new'", again.stderr)
+    [run] = json.loads(processes.legacy_train("report", "--json", tmp_path / "m").stdout)["runs"]
+    assert run["settings"]["vocabulary"].endswith("old")
+    assert run["metrics"]["eval/loss"] == {"last": 2, "last_step": 4, "best": 0, "best_step": 2}
+
+    table = "input_layer/word_embedding/embedding_weights"
+    tuning = [
+        *flags("tuned", "new"),
+        f"--pmcp={tmp_path}/m",
+        f"--changed_vocabulary={table},{tmp_path}/old,{tmp_path}/new",
+    ]
+    refused = processes.legacy_train("train", *tuning, "--fine_tune")
+    assert refused.returncode == 2 and "several layers: hidden/dense, top/dense" in refused.stderr
+    train(*tuning, "--fine_tune", "--last_layer=^top/dense/")
+    old, new = (tf.train.load_variable(str(tmp_path / name), table).tolist() for name in ("m", "tuned"))
+    assert new == [[0, 0], old[1], old[0]]
+
+
 def test_terminal_gets_a_table(tmp_path):
     ours, theirs = pty.openpty()
     command = [*processes.COMMAND, "train", f"--model_dir={tmp_path}", "--train_epochs=1"]
@@ -103,6 +136,8 @@ def test_clean_refuses_a_folder_that_holds_no_model(tmp_path):
         ("--eval_only --clean --model_dir=m", "contradict"),
         ("--worker_hosts=a:1,b:1", "--task_index"),
         ("--params=[1]", "JSON object"),
+        ("--patience=1 --best_metric=auc", "--best_is"),
+        ("--pmcp=m --changed_vocabulary=a,b", "must look like"),
         ("stray", "unexpected argument"),
     ],
 )

@@ -26,3 +26,17 @@ def model_fn(features, labels, mode, params):
 
 def fails_in_evaluation(features, labels, mode):
     return model_fn(features, labels, {"train": mode}[mode], {})
+
+
+def words():
+    return tf.data.Dataset.from_tensors(({"word": ["a", "b"]}, [0, 1]))
+
+
+def gets_worse(features, labels, mode, params):
+    column = tf.feature_column.categorical_column_with_vocabulary_file("word", params.vocabulary)
+    net = tf.feature_column.input_layer(features, [tf.feature_column.embedding_column(column, 2)])
+    for scope in "hidden", "top":
+        net = tf.layers.dense(net, 2, name=scope + "/dense")
+    step = tf.train.get_global_step()
+    with tf.control_dependencies([net]):
+        return tf.estimator.EstimatorSpec(mode, net, tf.abs(tf.to_float(step) - 2), tf.assign_add(step, 1))

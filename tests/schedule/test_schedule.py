@@ -74,6 +74,20 @@ def test_limits(tmp_path):
         run("good", stop_threshold=0.5, stop_metric="auc")
 
 
+@pytest.mark.parametrize("fields", ['"cycles": 3', '"cycles": [[1]]', '"cycles": [{"epochs": 1}]', '"first_step": "a"'])
+def test_a_record_of_the_wrong_shape_is_named(tmp_path, fields):
+    (tmp_path / "schedule.json").write_text(f'{{"format_version": 1, {fields}}}')
+    with pytest.raises(ValueError, match="schedule.json is damaged"):
+        run_schedule(toy.model(tmp_path), toy.one_epoch, toy.one_epoch, 1)
+
+
+def test_the_lines_that_people_grep(tmp_path, caplog):
+    with caplog.at_level("INFO", "tensorflow"):
+        run_schedule(toy.model(tmp_path), toy.one_epoch, toy.one_epoch, 3, stop_when=lambda cycles: len(cycles) == 2)
+    assert "Using config: {" in caplog.text
+    assert caplog.text.count("Starting evaluation at 2") == caplog.text.count("Finished evaluation at 2") == 2
+
+
 def test_first_stored_format_opens(tmp_path):
     model = toy.model(tmp_path).train(toy.one_epoch)
     (tmp_path / "schedule.json").write_text(

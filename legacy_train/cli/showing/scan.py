@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from legacy_train.tools.scan.verdicts import DIFFERENT, GUARDED, UNSUPPORTED, VERDICTS, WORKS, Result
+from legacy_train.tools.scan.verdicts import DIFFERENT, GUARDED, UNSUPPORTED, VERDICTS, WORKS, Finding, Result
 from legacy_train.tools.wording import count
 
 _HEADINGS = {
@@ -18,13 +18,25 @@ def _counts(result: Result) -> dict[str, int]:
     return {verdict: sum(finding.verdict == verdict for finding in result.findings) for verdict in VERDICTS}
 
 
+def findings_as_data(findings: list[Finding]) -> list[dict[str, Any]]:
+    return [{**vars(one), "places": [place._asdict() for place in one.places]} for one in findings]
+
+
+def ties_as_lines(ties: list[Finding], everything: bool) -> list[str]:
+    lines = []
+    for tie in ties:
+        lines.append(f"{tie.name} -> {tie.advice} ({count(len(tie.places), 'place')})")
+        lines += [f"    {place}" for place in tie.places if everything]
+    return [*lines, f"The project needs the layer for {count(len(ties), 'name')}."]
+
+
 def as_data(result: Result) -> dict[str, Any]:
     return {
         "tf": result.tf,
         "advice": {"tf": result.advised, "python": result.python, "reason": result.why},
         "files": len(result.project.files),
         "counts": _counts(result),
-        "findings": [{**vars(f), "places": [place._asdict() for place in f.places]} for f in result.findings],
+        "findings": findings_as_data(result.findings),
         "skipped": [{"file": file, "reason": reason} for file, reason in result.project.skipped.items()],
         "not_installed": result.not_installed,
     }

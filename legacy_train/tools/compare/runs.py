@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from legacy_compat import children
+from legacy_compat import children, settings
 from legacy_train.tools.compare.probe.arrays import Arrays
 
 _LOG_LINES = 25
@@ -49,7 +49,7 @@ class Runner:
         return self._run(python, "old-again", {}, nudges=True)
 
     def replay_here(self, tf: int) -> Run:
-        return self._run(sys.executable, "new", children.environment(tf))
+        return self._run(sys.executable, "new", children.environment(tf, settings.read().python))
 
     def _run(self, python: str, name: str, variables: dict[str, str], nudges: bool = False) -> Run:
         folder = self.scratch / name

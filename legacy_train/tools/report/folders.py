@@ -8,6 +8,7 @@ import os
 import re
 import statistics
 from collections.abc import Iterator
+from typing import Any
 
 import tensorflow.compat.v1 as tf
 
@@ -15,9 +16,11 @@ from legacy_train.storage import files, layout
 from legacy_train.storage.event_reader import EventReader
 from legacy_train.storage.files import gfile
 from legacy_train.tools.errors import UsageError
+from legacy_train.tools.train import settings_record
 
 _DEPTH = 4
 _SPEED_TAG = "global_step/sec"
+_DIAGNOSTIC = re.compile(r"(?i)grad|norm\b|/sec|_per_sec|fraction|queue|learning_rate|loss_scale|sparsity")
 _NUMBER_TYPES = {kind.as_datatype_enum for kind in (tf.half, tf.float32, tf.float64, tf.int32, tf.int64)}
 
 
@@ -31,6 +34,10 @@ class Curve:
     values: list[float]
     times: list[float]
 
+    @property
+    def is_training(self) -> bool:
+        return self.run in (".", "train")
+
 
 @dataclasses.dataclass
 class Folder:
@@ -40,10 +47,11 @@ class Folder:
     curves: list[Curve] = dataclasses.field(default_factory=list)
     checkpoints: list[list[str]] = dataclasses.field(default_factory=list)
     exports: list[list[str]] = dataclasses.field(default_factory=list)
+    settings: dict[str, Any] | None = None
 
     def speed(self) -> str:
         """As training logged it, or else from the times of its summaries. The median leaves out the pauses."""
-        training = [curve for curve in self.curves if curve.run in (".", "train")]
+        training = [curve for curve in self.curves if curve.is_training]
         rates = [value for curve in training if curve.tag == _SPEED_TAG for value in curve.values]
         if not rates and training:
             longest = max(training, key=lambda curve: len(curve.steps))
@@ -65,6 +73,15 @@ CHECKPOINT_HEADINGS = ["Checkpoint", "Size", "Written (UTC)"]
 EXPORT_HEADINGS = ["Export", "Size", "Written (UTC)"]
 
 
+def is_diagnostic(tag: str) -> bool:
+    """Whether a tag tells how training went on the inside, and not how good the model is."""
+    return bool(_DIAGNOSTIC.search(tag))
+
+
+def tag_order(tag: str) -> tuple[bool, bool, bool, str]:
+    return is_diagnostic(tag), tag != "loss", "loss" not in tag, tag
+
+
 def read(path: str) -> Folder:
     folder = Folder(path)
     for run, names in _walk(path, ".", _DEPTH):
@@ -79,7 +96,11 @@ def read(path: str) -> Folder:
             folder.checkpoints.append([os.path.normpath(os.path.join(run, prefix)), *_size_and_time(parts)])
     if not (folder.curves or folder.checkpoints or folder.exports):
         raise UsageError(f"{path} holds no summaries, checkpoints or exports.")
-    folder.curves.sort(key=lambda curve: (curve.tag != "loss", curve.tag, curve.run))
+    folder.curves.sort(key=lambda curve: (tag_order(curve.tag), curve.run))
+    try:
+        folder.settings = settings_record.read(path)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
     return folder
 
 

@@ -27,6 +27,14 @@ def is_requirements(path: str) -> bool:
     return bool(_REQUIREMENTS.fullmatch(os.path.basename(path)))
 
 
+def is_graph(path: str) -> bool:
+    return path.endswith((".pb", ".meta")) or os.path.basename(path) == "saved_model.pbtxt"
+
+
+def is_excluded(excluded: Sequence[str], *spellings: str) -> bool:
+    return any(fnmatch.fnmatch(spelling, glob.rstrip("/")) for glob in excluded for spelling in spellings)
+
+
 def find(paths: Sequence[str], excluded: Sequence[str], on_skip: Callable[[str, str], None]) -> list[str]:
     """Each file once, however many paths and links lead to it."""
     for path in paths:
@@ -51,10 +59,10 @@ def _walk(root: str, excluded: Sequence[str], on_skip: Callable[[str, str], None
         for name in names:
             path = os.path.normpath(os.path.join(folder, name))
             spellings = (name, path, os.path.relpath(path, root)) if excluded else ()
-            if any(fnmatch.fnmatch(spelling, glob.rstrip("/")) for glob in excluded for spelling in spellings):
+            if is_excluded(excluded, *spellings):
                 continue
             is_folder = os.path.isdir(path)
-            is_wanted = name.lower().endswith(CODE_SUFFIXES) or is_requirements(name)
+            is_wanted = name.lower().endswith(CODE_SUFFIXES) or is_requirements(name) or is_graph(name)
             if name in _NOT_THE_PROJECT or name.startswith("._") or not (is_folder or is_wanted):
                 continue
             if os.path.islink(path):

@@ -1,11 +1,14 @@
 """Findings about the libraries beside TensorFlow: what the layer does not put back, and which release to install."""
 
+import functools
 import importlib.metadata
+import site
+from importlib.machinery import PathFinder
 
 from legacy_compat import versions
 from legacy_compat.moves.libraries import METHOD_PINS, PINS
 from legacy_train.tools.scan import lookup
-from legacy_train.tools.scan.project import Place, Project, Reference
+from legacy_train.tools.scan.project import OLD_ROOTS, Place, Project, Reference
 
 _NAMES = {
     "PIL": "Pillow",
@@ -23,8 +26,16 @@ def _pin(name: str) -> str | None:
     return next((advice for pinned, advice in PINS.items() if f"{name}.".startswith(f"{pinned}.")), None)
 
 
+@functools.cache
+def _is_installed(package: str) -> bool:
+    """Only what lies among the installed packages, since the project's own code must never be imported."""
+    spec = PathFinder.find_spec(package, site.getsitepackages()) if package.isidentifier() else None
+    return bool(spec and spec.origin)
+
+
 def is_judged(name: str) -> bool:
-    return name.partition(".")[0] in _NAMES or _pin(name) is not None
+    root = name.partition(".")[0]
+    return root not in OLD_ROOTS and (root in _NAMES or _pin(name) is not None or _is_installed(root))
 
 
 def advice(name: str, answer: lookup.Answer) -> str | None:
@@ -33,8 +44,9 @@ def advice(name: str, answer: lookup.Answer) -> str | None:
         return None
     pin = _pin(name)
     if pin or answer.depth == 1:
-        return pin
-    library = _NAMES[name.partition(".")[0]]
+        return pin or answer.reason
+    root = name.partition(".")[0]
+    library = _NAMES.get(root, root)
     return answer.reason or f"Today's {library} does not have it. Replace it, or install an older {library}."
 
 

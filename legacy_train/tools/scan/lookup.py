@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from legacy_compat import callers, children, tables
 from legacy_compat.unsupported import is_stand_in
 from legacy_train.tools.errors import UsageError
+from legacy_train.tools.scan import objects
 
 
 class Answer(NamedTuple):
@@ -26,6 +27,7 @@ class Answer(NamedTuple):
     reason: str | None = None
     difference: str | None = None
     in_v2: bool = False
+    home: str | None = None  # where the same object is found without the layer
 
     @property
     def works(self) -> bool:
@@ -36,15 +38,19 @@ Ask = Callable[[Iterable[str]], dict[str, Answer]]
 
 
 @contextlib.contextmanager
-def started(tf: int) -> Iterator[Ask]:
-    """Gives a function for one question. TensorFlow loads meanwhile, so start this before reading the project."""
+def started(tf: int | None) -> Iterator[Ask]:
+    """Gives a function for one question. TensorFlow loads meanwhile, so start this before reading the project.
+
+    With `tf` None there is no layer. A name that is an absolute path asks whether that graph file loads.
+    """
+    layer = children.environment(tf) if tf else {children.MODE_VARIABLE: "", "TF_USE_LEGACY_KERAS": "1"}
     with tempfile.TemporaryDirectory() as folder:  # also the working folder, so that no user's module is imported
         answers, log = Path(folder, "answers.json"), Path(folder, "output.log")
         with log.open("wb") as output:
             child = subprocess.Popen(
-                [sys.executable, "-m", __name__, str(tf), str(answers)],
+                [sys.executable, "-m", __name__, str(tf or 0), str(answers)],
                 cwd=folder,
-                env={**os.environ, **children.environment(tf)},
+                env={**os.environ, **layer},
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
@@ -90,14 +96,25 @@ def _walk(parts: list[str]) -> tuple[Answer, list[Any]]:
         chain.append(found)
         if is_stand_in(found):
             return Answer(depth, reason=found.__doc__), chain
+        # A method that only raises is one for subclasses to fill in.
+        if len(chain) > 1 and isinstance(chain[-2], ModuleType) and (refusal := objects.refusal(found)):
+            return Answer(depth, reason=refusal), chain
         if not isinstance(found, ModuleType | type):
             break
     return Answer(depth), chain
 
 
+def _graph_file(path: str) -> Answer:
+    from legacy_train.tools import upgrade
+
+    return Answer(1, reason=upgrade.obstacle(Path(path)))
+
+
 def _answers(names: list[str], tf: int) -> list[Answer]:
+    walks = [(_graph_file(name), [None]) if os.path.isabs(name) else _walk(name.split(".")) for name in names]
+    if not tf:
+        return [answer for answer, _ in walks]
     table = tables.load(tf)
-    walks = [_walk(name.split(".")) for name in names]
     # By identity too, since one object has many paths. Only wanted entries load: some are slow to.
     words = {part for name in names for part in name.split(".")}
     differing = {}
@@ -114,8 +131,9 @@ def _answers(names: list[str], tf: int) -> list[Answer]:
         entry = table.unsupported(name) if answer.works and isinstance(chain[-1], ModuleType) else None
         if entry and not table.children.get(name):
             answer = answer._replace(reason=entry.reason)
+        home = objects.home(chain[-1]) if answer.works else None
         in_v2 = parts[0] == "tensorflow" and _walk(["tensorflow", "compat", "v2", *parts[1:]])[0].works
-        answers.append(answer._replace(difference=table.difference(plain) or by_identity, in_v2=in_v2))
+        answers.append(answer._replace(difference=table.difference(plain) or by_identity, in_v2=in_v2, home=home))
     return answers
 
 

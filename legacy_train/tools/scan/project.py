@@ -1,6 +1,8 @@
 """Reads all of a project's files, and follows the aliases that one file imports from another."""
 
+import ast
 import collections
+import contextlib
 import gc
 import os
 import re
@@ -9,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from legacy_train.tools.errors import UsageError
-from legacy_train.tools.scan import files, python2, syntax
+from legacy_train.tools.scan import branches, files, literals, python2, reach, requirements, syntax
 from legacy_train.tools.scan.names import WHOLLY, Names, Target
 
 OLD_ROOTS = ("tensorflow", "tensorflow_core", "tensorflow_estimator", "keras", "tf_slim")
@@ -42,48 +44,110 @@ class Project:
     faults: list[tuple[str, str, Place]] = field(default_factory=list)  # what, advice, where
     pins: dict[int, str] = field(default_factory=dict)  # release -> a file that asks for it
     own_modules: set[str] = field(default_factory=set)
+    differences: list[tuple[str, str, Place]] = field(default_factory=list)  # as `faults`, but the program goes on
+    graph_files: list[str] = field(default_factory=list)
 
 
-def read(paths: Sequence[str], excluded: Sequence[str]) -> Project:
+class _Parsed(NamedTuple):
+    """A file, or one cell of a notebook."""
+
+    cell: int | None
+    source: str
+    tree: ast.Module
+
+
+def read(paths: Sequence[str], excluded: Sequence[str], entries: Sequence[str] = (), tf: int = 1) -> Project:
+    """All under `paths`. With `entries`, only the code that those scripts can reach in the mode `tf`."""
     project = Project()
-    found = files.find(paths, excluded, project.skipped.__setitem__)
+    found = files.find([*entries, *paths], excluded, project.skipped.__setitem__)
+    graphs = [path for path in found if files.is_graph(path)]
     was_collecting = gc.isenabled()
     gc.disable()  # Syntax trees have no cycles, and looking for some slows the scan.
     try:
         for path in found:
-            try:
-                _read_file(project, path)
-            except files.Skipped as reason:
-                project.skipped[path] = str(reason)
-            except (RecursionError, MemoryError):
-                project.skipped[path] = "It is nested too deeply."
+            if files.is_requirements(path) or not (entries or files.is_graph(path)):
+                _read_names(project, path, _parse(project, path))
+        if entries:
+            words = _read_reached(project, [os.path.normpath(entry) for entry in entries], paths, excluded, tf)
+            graphs = [path for path in graphs if not words.isdisjoint(path.split(os.sep)[-2:])]
     finally:
         if was_collecting:
             gc.enable()
-    if not project.files and not project.skipped:
+    # The checkpoints of one folder have one graph.
+    project.graph_files = list({os.path.dirname(one) if one.endswith(".meta") else one: one for one in graphs}.values())
+    if not (project.files or project.skipped or graphs):
         raise UsageError(f"there is no Python file or notebook in {', '.join(paths)}.")
     _Linker(project).link()
     return project
 
 
-def _read_file(project: Project, path: str) -> None:
-    text, in_notebook = files.read_text(path), files.is_notebook(path)
-    if in_notebook or files.is_requirements(path) or os.path.basename(path) == "setup.py":
-        for pin in _PIN.finditer(text):
-            project.pins.setdefault(int(pin[1]), path)
-    if files.is_requirements(path):
+def _read_reached(
+    project: Project, entries: list[str], paths: Sequence[str], excluded: Sequence[str], tf: int
+) -> set[str]:
+    """Returns the words of the code that was reached."""
+    parsed: dict[str, list[_Parsed] | None] = {}
+
+    def parse(path: str) -> list[ast.Module]:
+        if path not in entries and files.is_excluded(excluded, path, *path.split(os.sep)):
+            return []
+        parts = parsed[path] = _parse(project, path)
+        for part in parts or ():
+            with contextlib.suppress(RecursionError):
+                branches.prune(part.tree, tf, is_main=path in entries)
+        return [part.tree for part in parts or ()]
+
+    words = reach.Reach(entries, [*filter(os.path.isdir, paths), "."], parse).words
+    for path, parts in parsed.items():
+        _read_names(project, path, parts)
+    return words
+
+
+@contextlib.contextmanager
+def _skipping(project: Project, path: str) -> Iterator[None]:
+    try:
+        yield
+    except files.Skipped as reason:
+        project.skipped[path] = str(reason)
+    except (RecursionError, MemoryError):
+        project.skipped[path] = "It is nested too deeply."
+
+
+def _parse(project: Project, path: str) -> list[_Parsed] | None:
+    """None for what is no code, or cannot be read."""
+    with _skipping(project, path):
+        text = files.read_text(path)
+        in_notebook = files.is_notebook(path)
+        if in_notebook or files.is_requirements(path) or os.path.basename(path) == "setup.py":
+            for pin in _PIN.finditer(text):
+                project.pins.setdefault(int(pin[1]), path)
+        if files.is_requirements(path):
+            pins = requirements.findings(text) if path.endswith(".txt") else ()
+            project.differences += [(what, advice, Place(path, line)) for what, advice, line in pins]
+            return None
+        parts = []
+        for cell, source in files.code_cells(text) if in_notebook else [(None, text)]:
+            tree, refusal = syntax.parse(source, in_notebook)
+            if refusal:
+                project.faults.append((refusal.kind, refusal.advice, Place(path, refusal.line, cell)))
+            if tree:
+                parts.append(_Parsed(cell, source, tree))
+            elif refusal:
+                project.skipped[path] = "Its names cannot be read until its syntax is mended."
+        return parts
+    return None
+
+
+def _read_names(project: Project, path: str, parts: list[_Parsed] | None) -> None:
+    if parts is None:
         return
-    names = Names()
-    for cell, source in files.code_cells(text) if in_notebook else [(None, text)]:
-        tree, refusal = syntax.parse(source, in_notebook)
-        if refusal:
-            project.faults.append((refusal.kind, refusal.advice, Place(path, refusal.line, cell)))
-        if tree:
+    with _skipping(project, path):
+        names = Names()
+        for cell, source, tree in parts:
             names.read(tree, cell)
-        elif refusal:
-            project.skipped[path] = "Its names cannot be read until its syntax is mended."
-    names.finish()
-    project.files[path] = names
+            for what, advice, line, stops in literals.findings(source, tree):
+                (project.faults if stops else project.differences).append((what, advice, Place(path, line, cell)))
+        names.finish()
+        project.files[path] = names
 
 
 class _Linker:

@@ -1,13 +1,23 @@
 """One scan, from paths to findings."""
 
+import os
 from collections.abc import Sequence
 
 from legacy_train.tools.environment import require_supported_versions
-from legacy_train.tools.scan import lookup, project, verdicts
+from legacy_train.tools.scan import files, lookup, project, verdicts
 
 
-def scan(paths: Sequence[str], excluded: Sequence[str] = (), tf: int | None = None) -> verdicts.Result:
-    """Judges the project for the mode `tf`, by default the one that suits it."""
+def scan(
+    paths: Sequence[str], excluded: Sequence[str] = (), tf: int | None = None, entries: Sequence[str] = ()
+) -> verdicts.Result:
+    """Judges the project for the mode `tf`, by default the one that suits it. Scripts alone count as `entries`."""
     require_supported_versions()
+    if not entries and all(
+        os.path.isfile(path) and not (files.is_requirements(path) or files.is_graph(path)) for path in paths
+    ):
+        entries = paths
     with lookup.started(1) as ask:
-        return verdicts.judge(project.read(paths, excluded), tf, ask)
+        result = verdicts.judge(project.read(paths, excluded, entries, tf or 1), tf, ask)
+    if entries and result.tf != (tf or 1):  # other branches run in that mode
+        return scan(paths, excluded, result.tf, entries)
+    return result

@@ -1,6 +1,7 @@
 """Turns a project's names into findings, and advises a mode."""
 
 import importlib.util
+import os
 import sys
 from dataclasses import dataclass
 
@@ -31,6 +32,7 @@ class Result:
     why: str
     findings: list[Finding]
     not_installed: list[str]
+    answers: dict[str, lookup.Answer]
     python: str | None = None  # the advised value of `run --python`
 
 
@@ -38,7 +40,7 @@ def _root(reference: Reference) -> str:
     return reference.target.name.partition(".")[0]
 
 
-def _short(name: str) -> str:
+def short(name: str) -> str:
     return "tf" + name.removeprefix("tensorflow") if name.startswith("tensorflow.") else name
 
 
@@ -47,7 +49,8 @@ def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
     old = [reference for reference in project.references if _root(reference) in OLD_ROOTS]
     others = [r for r in project.references if libraries.is_judged(r.target.name) and not r.is_guess]
     names = {reference.target.name for reference in old}
-    answers = ask_1(names | {reference.target.name for reference in others})
+    graphs = {os.path.abspath(path): path for path in project.graph_files}
+    answers = ask_1(names | {reference.target.name for reference in others} | graphs.keys())
     advised, why = _advice(project, old, answers)
     tf = tf or advised
     answers_for_2 = {}
@@ -58,7 +61,11 @@ def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
     options = (python2.NEEDS_2, python2.NEEDS_3_6)
     faults = [*project.faults, *libraries.removed_methods(project)]
     entries = [(what, DIFFERENT if advice in options else UNSUPPORTED, advice, place) for what, advice, place in faults]
-    entries += [(what, DIFFERENT, advice, place) for what, advice, place in libraries.changed_numbers(others)]
+    differences = [*project.differences, *libraries.changed_numbers(others)]
+    entries += [(what, DIFFERENT, advice, place) for what, advice, place in differences]
+    for full_path, path in graphs.items():
+        if reason := answers[full_path].reason:
+            entries.append(("A graph file", UNSUPPORTED, reason, Place(path, 1)))
     for reference in others:
         answer = answers[reference.target.name]
         advice = libraries.advice(reference.target.name, answer)
@@ -91,12 +98,12 @@ def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
     absent = [root for root in sorted(needed) if root not in sys.modules and not importlib.util.find_spec(root)]
     needs = {finding.advice for finding in findings}
     python = "2" if python2.NEEDS_2 in needs else "3.6" if python2.NEEDS_3_6 in needs else None
-    return Result(project, tf, advised, why, findings, absent, python)
+    return Result(project, tf, advised, why, findings, absent, {**answers, **answers_for_2}, python)
 
 
 def _verdict(reference: Reference, answer: lookup.Answer, in_v1: lookup.Answer, tf: int) -> tuple[str, str, str] | None:
     target = reference.target
-    name = _short(".".join(target.name.split(".")[: answer.depth]))
+    name = short(".".join(target.name.split(".")[: answer.depth]))
     if answer.works:
         if name.endswith(_CUSTOM_OPS):
             return name, DIFFERENT, "The library must be compiled again, against the TensorFlow that is installed."
@@ -112,7 +119,7 @@ def _verdict(reference: Reference, answer: lookup.Answer, in_v1: lookup.Answer, 
     else:
         advice = "Not provided. If the old release had it, replace it; if not, this line never ran."
     copes = answer.absent and answer.depth <= target.guarded
-    return (name if not answer.absent else _short(target.name)), GUARDED if copes else UNSUPPORTED, advice
+    return (name if not answer.absent else short(target.name)), GUARDED if copes else UNSUPPORTED, advice
 
 
 def _advice(project: Project, references: list[Reference], answers: dict[str, lookup.Answer]) -> tuple[int, str]:
@@ -128,7 +135,7 @@ def _advice(project: Project, references: list[Reference], answers: dict[str, lo
             only_2.append(name)
     if only_1 or only_2:
         tf, found = (1, only_1) if len(only_1) >= len(only_2) else (2, only_2)
-        return tf, f"it uses names that only TensorFlow {tf} had, such as {_short(found[0])}"
+        return tf, f"it uses names that only TensorFlow {tf} had, such as {short(found[0])}"
     if len(project.pins) == 1:
         [(tf, file)] = project.pins.items()
         return tf, f"{file} asks for TensorFlow {tf}"

@@ -9,21 +9,37 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_train import flags, warm_start
+from legacy_train._log import log, notes
 from legacy_train.cluster import servers, strategies, tf_config
 from legacy_train.digits import data, resnet
 from legacy_train.engine import evaluate, graphs
 from legacy_train.estimator.estimator import Estimator
+from legacy_train.estimator.exporters import LatestExporter
 from legacy_train.estimator.old_steps import describe
 from legacy_train.estimator.run_config import RunConfig
 from legacy_train.estimator.spec import ModeKeys
 from legacy_train.runtime import sessions
 from legacy_train.runtime.calling import call_with_accepted, fn_args, forwarding
+from legacy_train.runtime.monitor import Monitor
 from legacy_train.schedule import Cycle, epochs, run_schedule
 from legacy_train.storage import checkpoints, files
 from legacy_train.tools.errors import UsageError
-from legacy_train.tools.train import cleaning, fine_tuning, hooks, precision, serving, user_code
+from legacy_train.tools.train import best, cleaning, fine_tuning, hooks, precision, serving, settings_record, user_code
 
 _DIGITS_SEED = 1
+
+
+class _TrainingStart(Monitor):
+    """Calls `then` once, when training has the folder to itself."""
+
+    def __init__(self, then: Callable[[], None]) -> None:
+        self._then = then
+        self.has_come = False
+
+    def after_create_session(self, session: tf.Session, coord: Any) -> None:
+        if not self.has_come:
+            self.has_come = True
+            self._then()
 
 
 class Job:
@@ -31,12 +47,16 @@ class Job:
 
     def __init__(self, options: Any, user_params: dict[str, Any]) -> None:
         self._options = options
+        self._settings = settings_record.of(options, user_params)
+        self.found_finished = False
         self._trains = bool(options.train_epochs) and not options.eval_only
         own = {
             flag: user_code.load(flag, options[flag].value)
             for flag in ("model_fn", "input_fn", "eval_input_fn", "serving_input_fn")
             if options[flag].value
         }
+        if options.hparams:
+            own = {flag: user_code.taking_hparams(function) for flag, function in own.items()}
         with user_code.briefly("setting up"):
             self._config = self._run_config()
             replica_count = self._config.num_worker_replicas if strategies.will_be_synchronous(self._config) else 1
@@ -96,7 +116,8 @@ class Job:
             fine_tuning.training_only(model_fn, options.last_layer) if options.fine_tune else model_fn,
             config=self._config,
             params=self._params if takes_params else None,
-            warm_start_from=source and fine_tuning.all_but_last_layer(source, options.last_layer),
+            warm_start_from=source
+            and fine_tuning.all_but_last_layer(source, options.last_layer, options.changed_vocabulary),
         )
 
     def _check_folders(self) -> None:
@@ -143,6 +164,8 @@ class Job:
                 raise UsageError("the evaluation input never ends. Remove its repeat(), or give --eval_steps.")
         if options.stop_threshold is not None and "accuracy" not in spec.eval_metric_ops:
             raise UsageError(f"--stop_threshold needs the metric accuracy, but there are {list(spec.eval_metric_ops)}.")
+        if (options.patience or options.export_best) and options.best_metric not in spec.eval_metric_ops:
+            raise UsageError(f"--best_metric must be one of {list(spec.eval_metric_ops)}, not {options.best_metric!r}.")
         if options.export_dir:
             with user_code.briefly("building the graph to export"), graphs.new_graph(model):
                 derive = serving.encoded_images if options.image_bytes_as_serving_input else serving.like_features
@@ -163,7 +186,19 @@ class Job:
 
     def run(self, watcher: tf.train.SessionRunHook, on_cycle: Callable[[Cycle], None]) -> list[Cycle]:
         options = self._options
-        return run_schedule(
+        earlier = settings_record.read(self.model_dir) if self._estimator.latest_checkpoint() else None
+        if earlier is not None and (changes := settings_record.changes(earlier, self._settings)):
+            log.warning("%s was trained with other settings: %s.", self.model_dir, "; ".join(changes))
+        cycles: list[Cycle] = []
+        start = _TrainingStart(lambda: settings_record.write(self.model_dir, self._settings) if self.is_chief else None)
+
+        def finish_cycle(cycle: Cycle) -> None:
+            cycles.append(cycle)
+            on_cycle(cycle)
+            if options.export_best and self.is_chief and best.cycles_since_best(cycles, options) == 0:
+                self._export_as_best(cycle)
+
+        run_schedule(
             self._estimator,
             self._train_input,
             self._eval_input,
@@ -172,10 +207,22 @@ class Job:
             max_train_steps=options.max_train_steps,
             stop_threshold=options.stop_threshold,
             eval_steps=options.eval_steps,
-            train_hooks=[watcher, *hooks.named(options.hooks, self.model_dir, options.batch_size)],
+            stop_when=lambda so_far: best.is_out_of_patience(so_far, options),
+            train_hooks=[start, watcher, *hooks.named(options.hooks, self.model_dir, options.batch_size)],
             keep_sessions=True,
-            on_cycle=on_cycle,
+            on_cycle=finish_cycle,
         )
+        self.found_finished = self._trains and bool(cycles) and not start.has_come
+        return cycles
+
+    def _export_as_best(self, cycle: Cycle) -> None:
+        checkpoint = self._estimator.latest_checkpoint()
+        # An earlier run's cycle was exported then, and its checkpoint may be gone.
+        if self._serving_input and checkpoint and checkpoints.saved_step(checkpoint) == cycle.global_step:
+            exporter = LatestExporter("best", self._serving_input, exports_to_keep=1)
+            folder = os.path.join(self._options.export_dir, "best")
+            path = exporter.export(self._estimator, folder, checkpoint, cycle.metrics, is_the_final_export=False)
+            notes.info("The best so far is exported: %s", os.fsdecode(path))
 
     def export(self) -> str | None:
         """The new export's path, if one was asked for."""

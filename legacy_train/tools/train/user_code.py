@@ -61,3 +61,16 @@ def load(flag: str, reference: str) -> Callable[..., Any]:
     if not callable(found):
         raise UsageError(f"--{flag}: {reference} is not a function, but {found!r}.")
     return found
+
+
+def taking_hparams(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function`, but its `params` become an HParams on the way in."""
+    from legacy_compat.contrib.training.hparam import HParams
+    from legacy_train.runtime.calling import forwarding
+
+    def with_hparams(**arguments: Any) -> Any:
+        if "params" in arguments:
+            arguments["params"] = HParams(**arguments["params"])
+        return function(**arguments)
+
+    return forwarding(with_hparams, function, without=())
