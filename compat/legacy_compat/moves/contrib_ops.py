@@ -240,12 +240,13 @@ _GRAPH_EDITOR: Names = {
         f"{_OURS}.graph_editor.selection",
         """SubGraphView filter_ops filter_ops_from_regex filter_ts filter_ts_from_regex get_consuming_ops
         get_generating_ops get_name_scope_ops get_tensors make_list_of_op make_list_of_t make_view make_view_from_scope
-        select_ops select_ts sgv=make_view sgv_scope=make_view_from_scope""",
+        compute_boundary_ts select_ops select_ops_and_ts select_ts sgv=make_view sgv_scope=make_view_from_scope""",
     ),
     **members(
         f"{_C}.graph_editor",
         f"{_OURS}.graph_editor.walks",
-        "ControlOutputs get_backward_walk_ops get_forward_walk_ops get_walks_intersection_ops get_walks_union_ops",
+        """ControlOutputs get_backward_walk_ops get_forward_walk_ops get_ops_ios get_walks_intersection_ops
+        get_walks_union_ops get_within_boundary_ops""",
     ),
     **members(
         f"{_C}.graph_editor",

@@ -38,7 +38,8 @@ NAMES_TF1: Names = {
         """AGNCustomGetter AGNOptimizer DropStaleGradientOptimizer ElasticAverageCustomGetter ElasticAverageOptimizer
         ModelAverageCustomGetter ModelAverageOptimizer""",
     ),
-    **members(_OPT, Unsupported("It has not been brought back. Use Adam or Adagrad."), "GGTOptimizer ShampooOptimizer"),
+    **members(_OPT, Unsupported("It has not been brought back. Use Adam or Adagrad."), "GGTOptimizer"),
+    **members(_OPT, f"{_OURS}.opt.shampoo", "ShampooOptimizer"),
     **members(_OPT, f"{_OURS}.opt.external", "ExternalOptimizerInterface ScipyOptimizerInterface"),
     **modules(
         f"{_OPT}.python.training",
@@ -135,6 +136,7 @@ NAMES_TF1: Names = {
 }
 
 DIFFERENCES = {
+    f"{_OPT}.ShampooOptimizer": "`use_iterative_root` gives the exact root that it approximated.",
     f"{_TRAINING}.batch_sequences_with_states": "Sparse sequences and context are refused. Make them dense.",
     f"{_TRAINING}.byte_size_load_fn": "A resource variable counts with its own size, where 1.15 counted its handle.",
     f"{_OPT}.ScipyOptimizerInterface": "Needs SciPy. The variables hold each point that is tried, not only the last.",

@@ -121,6 +121,10 @@ def case_selecting_in_a_graph():
         graph_editor.get_tensors(graph),
         graph_editor.make_list_of_t([a, c.op], ignore_ops=True),
         graph_editor.SubGraphView([c.op]).inputs,
+        *graph_editor.compute_boundary_ts(graph_editor.get_name_scope_ops(graph, "inner")),
+        graph_editor.get_ops_ios(c.op.inputs[0].op),
+        graph_editor.get_within_boundary_ops(graph, [c.op], [c.op.inputs[0].op]),
+        *graph_editor.select_ops_and_ts("^a", "(?#ts)^inner/c", graph=graph),
     ]
     _, info = graph_editor.copy(graph_editor.sgv(c.op), dst_scope="again")
     return [[item.name for item in items] for items in found], isinstance(info, graph_editor.TransformerInfo)

@@ -60,3 +60,30 @@ def case_sign_decays():
         sign_decay.get_restart_decay_fn(10, 3, 2),
     ]
     return values_of([schedule(tf.constant(step)) for schedule in schedules for step in (0, 4, 7, 12)])
+
+
+def case_shampoo():
+    step, updates = tf.train.get_or_create_global_step(), []
+    settings = {
+        "full": {"gbar_decay": 0.5, "mat_gbar_decay": lambda step: 1 / (step + 2), "svd_interval": 2, "precond_update_interval": 2},
+        "diagonal": {"max_matrix_size": 2},
+    }
+    for name, options in settings.items():
+        table = tf.get_variable(name, [3, 2])
+        loss = tf.reduce_sum(tf.sin(3 * tf.gather(table, [step % 2, 2])))
+        optimizer = tf.contrib.opt.ShampooOptimizer(step, learning_rate=0.1, epsilon=0.1, **options)
+        updates.append(optimizer.minimize(loss, var_list=[table]))
+    session, advance = fixed_session(), step.assign_add(1)
+    for _ in range(3):
+        session.run(updates)
+        session.run(advance)
+    return session.run(tf.global_variables()[1:]), variable_shapes()
+
+
+def case_nadam_on_the_rows_of_a_resource_variable():
+    table = tf.get_variable("table", [3, 2], use_resource=True)
+    update = tf.contrib.opt.NadamOptimizer(0.1).minimize(tf.reduce_sum(tf.sin(tf.gather(table, [0, 2]))))
+    session = fixed_session()
+    for _ in range(3):
+        session.run(update)
+    return session.run(table)

@@ -118,3 +118,18 @@ def make_view(*args: Any, graph: Any = None) -> SubGraphView:
 
 def make_view_from_scope(scope: str, graph: tf.Graph) -> SubGraphView:
     return SubGraphView(get_name_scope_ops(graph, scope))
+
+
+def compute_boundary_ts(ops: Any) -> tuple[list[tf.Tensor], list[tf.Tensor], list[tf.Tensor]]:
+    """The tensors that enter these ops, those that leave or end there, and those that pass between them."""
+    view = SubGraphView(ops)
+    inside = set(view.ops)
+    return view.inputs, view.outputs, unique(t for op in view.ops for t in op.inputs if t.op in inside)
+
+
+def select_ops_and_ts(*args: Any, **kwargs: Any) -> tuple[list[tf.Operation], list[tf.Tensor]]:
+    """A pattern selects ops, unless it starts with "(?#ts)"."""
+    are_tensors = [isinstance(arg, str) and arg.startswith("(?#ts)") for arg in args]
+    for_ops = [arg for arg, is_tensor in zip(args, are_tensors) if not is_tensor]
+    for_tensors = [arg for arg, is_tensor in zip(args, are_tensors) if is_tensor or not isinstance(arg, str)]
+    return select_ops(*for_ops, **kwargs), select_ts(*for_tensors, **kwargs)

@@ -115,3 +115,35 @@ def get_walks_intersection_ops(*args: Any, **kwargs: Any) -> Ops:
 def get_walks_union_ops(*args: Any, **kwargs: Any) -> Ops:
     forward, backward = _both_walks(*args, **kwargs)
     return unique(forward + backward)
+
+
+def get_ops_ios(
+    ops: Any, control_inputs: bool = False, control_outputs: ControlOutputs | None = None, control_ios: Any = None
+) -> Ops:
+    """The ops next to these, before or after."""
+    followers, found = control_ios or control_outputs, []
+    for op in make_list_of_op(ops):
+        found += [*get_generating_ops(list(op.inputs)), *get_consuming_ops(op.outputs)]
+        found += [*(followers.get(op) if followers else ()), *(op.control_inputs if control_ios or control_inputs else ())]
+    return unique(found)
+
+
+def get_within_boundary_ops(
+    ops: Any,
+    seed_ops: Any,
+    boundary_ops: Any = (),
+    inclusive: bool = True,
+    control_inputs: bool = False,
+    control_outputs: ControlOutputs | None = None,
+    control_ios: Any = None,
+) -> Ops:
+    """Those of `ops` that are connected to the seeds without crossing the boundary, and if `inclusive` its own."""
+    seeds, boundary = make_list_of_op(seed_ops, allow_graph=False), set(make_list_of_op(boundary_ops))
+    if boundary & set(seeds):
+        raise ValueError("A seed must not be on the boundary.")
+
+    def neighbours(op: tf.Operation) -> Ops:
+        return [] if op in boundary else get_ops_ios(op, control_inputs, control_outputs, control_ios)
+
+    reached = set(_walk(seeds, neighbours, inclusive=True, within_ops=None, within_fn=None))
+    return [op for op in make_list_of_op(ops) if op in reached and (inclusive or op not in boundary)]

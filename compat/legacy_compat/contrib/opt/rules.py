@@ -16,7 +16,7 @@ def _kernel(name: str, state: list[Any], *arguments: Any, **options: Any) -> Any
     return tf.group(getattr(gen_training_ops, name)(*state, *arguments, **options))
 
 
-class _EitherVariable(tf.train.Optimizer):
+class EitherVariable(tf.train.Optimizer):
     """Routes an optimizer's four updates to `_dense` and `_sparse`."""
 
     def _apply_dense(self, grad: Any, var: Any) -> Any:
@@ -38,7 +38,7 @@ class _EitherVariable(tf.train.Optimizer):
         return tf.scatter_sub(variable, indices, rows, self._use_locking)
 
 
-class _AdamFamily(_EitherVariable, tf.train.AdamOptimizer):
+class _AdamFamily(EitherVariable, tf.train.AdamOptimizer):
     _nesterov = False
 
     def _powers(self) -> tuple[Any, Any]:
@@ -120,8 +120,11 @@ class NadamOptimizer(_AdamFamily):
         power1, power2, rate, beta1, beta2, epsilon = self._settings(var)
         rows = []
         for moment, beta, news in zip(self._moments(var), (beta1, beta2), (grad, tf.square(grad))):
-            with tf.control_dependencies([tf.assign(moment, moment * beta, use_locking=self._use_locking)]):
-                rows.append(tf.gather(self._lower_rows(moment, indices, (beta - 1) * news), indices))
+            # A gather from what a resource variable's assignment returns would not wait for that assignment.
+            decayed = tf.identity(tf.assign(moment, moment * beta, use_locking=self._use_locking))
+            moved = tf.gather(decayed, indices) + (1 - beta) * news
+            with tf.control_dependencies([self._set_rows(moment, indices, moved)]):
+                rows.append(tf.identity(moved))
         ahead = (1 - beta1) * grad + beta1 * rows[0]
         step = rate * tf.sqrt(1 - power2) / (1 - power1) * ahead / (tf.sqrt(rows[1]) + epsilon)
         return tf.group(self._lower_rows(var, indices, step))
@@ -175,7 +178,7 @@ class AdaMaxOptimizer(_AdamFamily):
             return tf.group(power.assign(power * self._beta1_t, self._use_locking), name=name_scope)
 
 
-class LARSOptimizer(_EitherVariable):
+class LARSOptimizer(EitherVariable):
     """Momentum with a rate for each layer (You et al., 2017). Names that contain a word of `skip_list` get none."""
 
     def __init__(
@@ -227,7 +230,7 @@ class LARSOptimizer(_EitherVariable):
         return _kernel("sparse_apply_momentum", state, *arguments, use_nesterov=self._use_nesterov)
 
 
-class _SignFamily(_EitherVariable):
+class _SignFamily(EitherVariable):
     """Scales each gradient by whether its sign agrees with its moving average (Bello et al., 2017)."""
 
     def __init__(self, rate: Any, beta: Any, sign_decay_fn: Any, use_locking: bool, name: str) -> None:
@@ -282,7 +285,7 @@ class PowerSignOptimizer(_SignFamily):
         self._gain = lambda agreement: tf.exp(math.log(base) * agreement)
 
 
-class RegAdagradOptimizer(_EitherVariable, tf.train.AdagradOptimizer):
+class RegAdagradOptimizer(EitherVariable, tf.train.AdagradOptimizer):
     """Adagrad whose updates can leave the accumulators alone, as a regulariser's should."""
 
     def __init__(
