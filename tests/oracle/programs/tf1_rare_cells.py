@@ -65,8 +65,14 @@ def case_sign_decays():
 def case_shampoo():
     step, updates = tf.train.get_or_create_global_step(), []
     settings = {
-        "full": {"gbar_decay": 0.5, "mat_gbar_decay": lambda step: 1 / (step + 2), "svd_interval": 2, "precond_update_interval": 2},
+        "full": {
+            "gbar_decay": 0.5,
+            "mat_gbar_decay": lambda step: 1 / (step + 2),
+            "svd_interval": 2,
+            "precond_update_interval": 2,
+        },
         "diagonal": {"max_matrix_size": 2},
+        "dense_diagonal": {"max_matrix_size": 2, "gbar_decay": 0.1},
     }
     for name, options in settings.items():
         table = tf.get_variable(name, [3, 2])

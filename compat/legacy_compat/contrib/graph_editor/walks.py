@@ -124,7 +124,10 @@ def get_ops_ios(
     followers, found = control_ios or control_outputs, []
     for op in make_list_of_op(ops):
         found += [*get_generating_ops(list(op.inputs)), *get_consuming_ops(op.outputs)]
-        found += [*(followers.get(op) if followers else ()), *(op.control_inputs if control_ios or control_inputs else ())]
+        found += [
+            *(followers.get(op) if followers else ()),
+            *(op.control_inputs if control_ios or control_inputs else ()),
+        ]
     return unique(found)
 
 

@@ -10,8 +10,8 @@ from legacy_compat.contrib.opt.rules import EitherVariable
 class ShampooOptimizer(EitherVariable):
     """An axis longer than `max_matrix_size` gets a diagonal preconditioner.
 
-    The decays and weights may be functions of the number of this step, from 1. Roots always come from a singular value decomposition,
-    which is what `use_iterative_root` approximated.
+    The decays and weights may be functions of the number of this step, from 1. Roots always come from a singular value
+    decomposition, which is what `use_iterative_root` approximated.
     """
 
     def __init__(
@@ -55,9 +55,11 @@ class ShampooOptimizer(EitherVariable):
             self._zeros_slot(var, "gbar", self._name)
             for axis, size in enumerate(var.shape.as_list()):
                 is_full = size <= self._max_matrix_size
-                for kind in ("H", "Gbar") if is_full and self._svd_interval > 1 else ("Gbar",):
-                    zeros = tf.zeros([size, size] if is_full else [size], var.dtype.base_dtype)
-                    self._get_or_make_slot(var, zeros, f"{kind}_{axis}", self._name)
+                dtype = var.dtype.base_dtype
+                if is_full and self._svd_interval > 1:
+                    self._get_or_make_slot(var, tf.eye(size, dtype=dtype), f"H_{axis}", self._name)
+                zeros = tf.zeros([size, size] if is_full else [size], dtype)
+                self._get_or_make_slot(var, zeros, f"Gbar_{axis}", self._name)
 
     def _accumulated(self, old: Any, news: tf.Tensor) -> tf.Tensor:
         return self._now(self._mat_gbar_decay) * old + self._now(self._mat_gbar_weight) * news
@@ -96,9 +98,11 @@ class ShampooOptimizer(EitherVariable):
                 with tf.control_dependencies([self._set_rows(slot, rows, moments)]):
                     moments = tf.identity(moments)
             else:
-                moments = slot.assign(self._accumulated(slot, squares))
+                moments = slot.assign(self._accumulated(slot, squares / size if others else squares))
             # As the product above does, this moves the first axis to the end.
-            direction = tf.transpose(direction, [*range(1, len(sizes)), 0]) * (moments + self._epsilon) ** power
+            direction = (
+                tf.transpose(direction, [*range(1, len(sizes)), 0]) * tf.maximum(moments, self._epsilon) ** power
+            )
         return self._now(self._learning_rate) * direction
 
     def _dense(self, grad: Any, var: Any) -> Any:
