@@ -136,10 +136,11 @@ class _MultiHead(Head):
             return ModelFnOps(mode, predictions, output_alternatives=alternatives)
         loss = tf.add_n([ops.loss * weight for ops, weight in zip(parts, self._loss_weights)])
         metrics = {key: pair for ops in parts for key, pair in ops.eval_metric_ops.items()}
-        train_op = _train_op(mode, train_op_fn, loss)
-        if train_op is not None:  # A head with a centered bias has an update of its own.
-            train_op = tf.group(train_op, [ops.train_op for ops in parts])
-        return ModelFnOps(mode, predictions, loss, train_op, metrics)
+        if mode == ModeKeys.EVAL:
+            return ModelFnOps(mode, predictions, loss, eval_metric_ops=metrics)
+        # A head with a centered bias has an update of its own.
+        train_op = tf.group(_train_op(mode, train_op_fn, loss), [ops.train_op for ops in parts])
+        return ModelFnOps(mode, None, loss, train_op, metrics)
 
 
 def multi_label_head(
