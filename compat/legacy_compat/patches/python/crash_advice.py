@@ -9,7 +9,7 @@ from legacy_compat import children, versions
 from legacy_compat.moves.libraries import METHOD_PINS, PINS
 
 _EXTRA = 'Run: pip install "legacy-train[old-projects]"'
-_IN_THE_EXTRA = "PIL matplotlib pandas scipy skimage sklearn tensorflow_probability tqdm yaml"
+_IN_THE_EXTRA = "PIL matplotlib pandas scipy skimage sklearn tqdm yaml"
 _PYTHON_2 = "This looks like Python 2. Use `legacy-train run --python 2`."
 _NEW_NUMPY = (
     r"only 0-dimensional arrays can be converted|out of bounds for u?int\d|setting an array element with a sequence\.$"
