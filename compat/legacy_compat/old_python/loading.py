@@ -30,7 +30,10 @@ class _Loader(SourceFileLoader):
         """Nothing is cached, so nothing is written, and a plain Python never loads the converted code."""
         from legacy_compat.old_python import conversion
 
-        source = decode_source(self.get_data(self.path))
+        try:
+            source = decode_source(self.get_data(self.path))
+        except (SyntaxError, UnicodeError) as error:
+            raise SyntaxError(f"{self.path} cannot be read: {error}. Save it as UTF-8.") from None
         return conversion.compiled(source, self.path, self.name, self._python)
 
 

@@ -46,6 +46,11 @@ def test_a_syntax_error_names_its_file(tmp_path, mistake):
     assert "(read as Python 2)" in finished.stderr and 'main.py", line' in finished.stderr
 
 
+def test_a_file_in_the_wrong_encoding_is_named(tmp_path):
+    (tmp_path / "main.py").write_bytes(b"# coding: utf-8\nprint 1  # \xff\n")
+    assert "main.py cannot be read" in legacy_train("run", "--python", "2", "main.py", cwd=tmp_path).stderr
+
+
 def test_modules_children_and_the_scripts_view_of_itself(tmp_path):
     (tmp_path / "installed" / "library-1.dist-info").mkdir(parents=True)
     write(tmp_path / "installed", library="half = 1 / 2")
