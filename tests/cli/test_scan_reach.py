@@ -12,7 +12,10 @@ FILES = {
     "train.py": """\
 import rich, tensorflow as tf
 from nets import used, other as alias
+import sys
+sys.path.append("lib")
 import by_name
+from tensorflow.contrib import ffmpeg
 IS_OLD = int(tf.__version__.split(".")[0]) < 2
 if IS_OLD:
     tf.in_live_branch
@@ -35,7 +38,7 @@ class Idle(tf.IdleBase):
 if __name__ == "__main__":
     never()
 """,
-    "by_name.py": "import tensorflow as tf\ndef chosen(): tf.in_chosen",
+    "lib/by_name.py": "import tensorflow as tf\ndef chosen(): tf.in_chosen",
     "unused.py": "import tensorflow as tf\ntf.in_unused",
     "requirements.txt": "-r more.txt\r\ntensorflow-gpu==1.12  # old\r\nnumpy==1.14.0\r\nsix>=1\r\nrich<1\r\n",
 }

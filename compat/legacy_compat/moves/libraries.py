@@ -115,6 +115,8 @@ _SKIMAGE: Names = {
     **members("skimage.util", "numpy", "pad"),
 }
 _OTHERS: Names = {
+    **members("tensorboard.summary", "tensorboard.summary.v1", "custom_scalar custom_scalar_pb pr_curve pr_curve_pb"),
+    **members("tensorboard.summary", "tensorboard.summary.v1", "pr_curve_raw_data_op pr_curve_streaming_op"),
     **members("matplotlib.cm", "matplotlib.pyplot", "get_cmap"),
     **members("matplotlib.mlab", "scipy.stats:norm", "normpdf=pdf"),
     **members("librosa", f"{_OURS}.audio", "logamplitude"),

@@ -46,6 +46,7 @@ class Project:
     own_modules: set[str] = field(default_factory=set)
     differences: list[tuple[str, str, Place]] = field(default_factory=list)  # as `faults`, but the program goes on
     graph_files: list[str] = field(default_factory=list)
+    is_only_reached_code: bool = False
 
 
 class _Parsed(NamedTuple):
@@ -58,7 +59,7 @@ class _Parsed(NamedTuple):
 
 def read(paths: Sequence[str], excluded: Sequence[str], entries: Sequence[str] = (), tf: int = 1) -> Project:
     """All under `paths`. With `entries`, only the code that those scripts can reach in the mode `tf`."""
-    project = Project()
+    project = Project(is_only_reached_code=bool(entries))
     found = files.find([*entries, *paths], excluded, project.skipped.__setitem__)
     graphs = [path for path in found if files.is_graph(path)]
     was_collecting = gc.isenabled()

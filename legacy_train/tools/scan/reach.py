@@ -1,6 +1,7 @@
 """Finds the code that entry scripts can reach: the modules that they import, and the functions that those name."""
 
 import ast
+import collections
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -22,16 +23,19 @@ class Reach:
         self._seen: set[str] = set()
         self._searched: set[str] = set()  # modules whose members are looked up by a name that varies
         self._asleep: list[tuple[str, Any]] = []
-        self._waiting: list[tuple[str, Any]] = []
+        self._waiting = collections.deque[tuple[str, Any]]()
         for entry in entries:
             self._load(entry, is_entry=True)
         while self._waiting:
             while self._waiting:
-                self._follow(*self._waiting.pop())
+                self._follow(*self._waiting.popleft())  # in order, since a line may add to the import path
             asleep, self._asleep = self._asleep, []
             for path, node in asleep:
                 is_named = node.name in self.words or not self._searched.isdisjoint(path[:-3].split(os.sep))
-                (self._waiting if is_named else self._asleep).append((path, node))
+                if is_named:
+                    self._waiting.append((path, node))
+                else:
+                    self._asleep.append((path, node))
         for _, node in self._asleep:
             for function in [node] if isinstance(node, _FUNCTIONS) else node.body:
                 if isinstance(function, _FUNCTIONS):
@@ -61,6 +65,9 @@ class Reach:
                 for alias in node.names:
                     self.words.update([alias.name] if alias.asname else [])
                     self._import(path, ".".join(filter(None, [node.module, alias.name])), node.level)
+            elif isinstance(node, ast.Call) and _adds_to_path(node):
+                added = getattr(node.args[-1], "value", None) if node.args else None
+                self._roots += [os.path.join(os.path.dirname(path), added)] if isinstance(added, str) else []
             elif isinstance(node, ast.Call):
                 self._follow_call(path, getattr(node.func, "attr", getattr(node.func, "id", "")), node.args)
 
@@ -80,6 +87,11 @@ class Reach:
                 self._load(path)
             if found:
                 return
+
+
+def _adds_to_path(call: Any) -> bool:
+    owner = getattr(call.func, "value", None)
+    return getattr(owner, "attr", "") == "path" and getattr(call.func, "attr", "") in ("insert", "append")
 
 
 def _import_roots(entry: str) -> Iterator[str]:

@@ -74,8 +74,10 @@ def judge(project: Project, tf: int | None, ask_1: lookup.Ask) -> Result:
             entries.append((reference.target.name, verdict, advice, reference.place))
     for reference in old:
         name = reference.target.name
-        entry = _verdict(reference, answers_for_2.get(name, answers[name]), answers[name], tf)
-        if entry:
+        answer = answers_for_2.get(name, answers[name])
+        entry = _verdict(reference, answer, answers[name], tf)
+        only_raises_when_used = reference.is_import and answer.reason and not answer.absent
+        if entry and not (only_raises_when_used and project.is_only_reached_code):
             entries.append((*entry, reference.place))
     needed = set()
     for reference in project.references:

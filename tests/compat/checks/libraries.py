@@ -39,6 +39,13 @@ def test_numpy_quantiles():
     assert np.nanpercentile([1, 2, np.nan], 40) == pytest.approx(1.4)
 
 
+def test_tensorboards_first_summaries():
+    from tensorboard import summary
+    from tensorboard.plugins.custom_scalar import layout_pb2
+
+    assert summary.custom_scalar_pb(layout_pb2.Layout()).value[0].tag == "custom_scalars__config__"
+
+
 def test_pillow():
     from PIL import Image
 
