@@ -22,7 +22,7 @@ def case_optimizers_of_other_kinds():
     def train(optimizer):
         return error_of(lambda: e.LinearClassifier(wide(), optimizer=optimizer).train(batches(TWO)))
 
-    return train(tf.compat.v1.train.AdamOptimizer), train(tf.keras.optimizers.Adam)
+    return train(tf.compat.v1.train.AdamOptimizer), train(tf.keras.optimizers.AdamW)
 
 
 def tokens():

@@ -17,7 +17,7 @@ def apply() -> None:
             todays(self, int(value))
         elif hasattr(value, "__index__"):
             todays(self, value)
-        elif isinstance(value, str | bytes) and value.strip().isdigit():
+        elif isinstance(value, str | bytes):
             todays(self, int(value))
         elif isinstance(value, numbers.Real):
             if int(float(value)) != value:
