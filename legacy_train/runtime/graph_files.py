@@ -35,6 +35,6 @@ class GraphFiles:
 
 
 def _meta_graph(graph: tf.Graph, saver: tf.train.Saver) -> tf.MetaGraphDef:
-    if type(saver).export_meta_graph is not tf.train.Saver.export_meta_graph:
+    if getattr(type(saver), "export_meta_graph", None) is not tf.train.Saver.export_meta_graph:
         return saver.export_meta_graph()
     return tf.train.export_meta_graph(graph_def=graph.as_graph_def(add_shapes=True), saver_def=saver.saver_def)
