@@ -3,7 +3,7 @@
 from tests import processes
 
 PROGRAM = """\
-import collections, gc, threading, weakref
+import collections, gc, sys, threading, weakref
 import numpy as np
 import tensorflow as tf
 
@@ -38,6 +38,11 @@ for case in cases:
     results = {outcome(session, *case) for _ in range(60)}
     assert len(results) == 1, results
     print(results)
+seen = []
+sys.setprofile(lambda frame, event, _: seen.append(frame.f_code.co_name))
+session.run(y, {x: np.ones([3, 2])})
+sys.setprofile(None)
+print("worked out again:", "for_fetch" in seen, file=sys.stderr)
 workers = [threading.Thread(target=lambda: [session.run(tick) for _ in range(200)]) for _ in range(3)]
 [worker.start() for worker in workers], [worker.join() for worker in workers]
 print(session.run(counter))
@@ -66,5 +71,6 @@ def test_results_and_errors_are_tensorflows_own(tmp_path):
     plain = processes.legacy_train("run", "-c", PROGRAM, cwd=tmp_path, LEGACY_TRAIN_PLAIN_SESSIONS="1")
     fast = processes.legacy_train("run", "-c", PROGRAM, cwd=tmp_path)
     assert plain.returncode == fast.returncode == 0, plain.stderr[-2000:] + fast.stderr[-2000:]
+    assert "worked out again: False" in fast.stderr and "worked out again: True" in plain.stderr
     assert fast.stdout == plain.stdout
     assert "\n600\n" in fast.stdout and fast.stdout.count("seen") == 3 and fast.stdout.endswith("None\n")

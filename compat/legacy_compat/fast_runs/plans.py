@@ -9,7 +9,7 @@ from tensorflow.python.client import session as session_module
 from tensorflow.python.framework import ops
 from tensorflow.python.ops import ref_variable, resource_variable_ops
 
-_ELEMENTS = {ops.SymbolicTensor, tf.Operation, ref_variable.RefVariable, resource_variable_ops.ResourceVariable}
+_ELEMENTS = {ops.SymbolicTensor, tf.Tensor, tf.Operation, ref_variable.RefVariable, resource_variable_ops.ResourceVariable}
 _PLAIN_VALUES = (np.ndarray, np.generic, float, int, list, tuple, str, bytes)
 _HANDLE_OPS = ("GetSessionHandle", "GetSessionHandleV2")
 # The conversion that this TensorFlow gives a fed value.
@@ -68,11 +68,14 @@ class _Feed:
         self.output = tensor._as_tf_output()
         self._tensor = tensor
         self._type = tensor.dtype.as_numpy_dtype
+        self._is_floating = tensor.dtype.is_floating
         self._fitted: tuple[Any, Any] = (None, None)  # the tensor's shape, which can change, and an array's
 
     def array(self, value: Any) -> np.ndarray:
         if type(value) is np.ndarray and value.dtype == self._type:
             array = value
+        elif self._is_floating and (type(value) is float or (type(value) is np.ndarray and value.dtype.kind == "f")):
+            array = np.asarray(value).astype(self._type)  # the same, without its slow look at NumPy's version
         else:
             try:
                 array = _as_array(value, self._type)
