@@ -9,7 +9,13 @@ from tensorflow.python.client import session as session_module
 from tensorflow.python.framework import ops
 from tensorflow.python.ops import ref_variable, resource_variable_ops
 
-_ELEMENTS = {ops.SymbolicTensor, tf.Tensor, tf.Operation, ref_variable.RefVariable, resource_variable_ops.ResourceVariable}
+_ELEMENTS = {
+    ops.SymbolicTensor,
+    tf.Tensor,
+    tf.Operation,
+    ref_variable.RefVariable,
+    resource_variable_ops.ResourceVariable,
+}
 _PLAIN_VALUES = (np.ndarray, np.generic, float, int, list, tuple, str, bytes)
 _HANDLE_OPS = ("GetSessionHandle", "GetSessionHandleV2")
 # The conversion that this TensorFlow gives a fed value.
