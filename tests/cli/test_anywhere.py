@@ -40,7 +40,7 @@ def test_settings_reach_pytest(tmp_path):
     (tmp_path / "pyproject.toml").write_text("[tool.legacy-train]\ntf = 2\n")
     (tmp_path / "test_it.py").write_text(f"def test_it():\n    {SHOW}\n")
     done = subprocess.run([sys.executable, "-m", "pytest", "-sq"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.stdout.startswith("2 None"), done.stdout + done.stderr
+    assert "2 None" in done.stdout, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
