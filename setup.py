@@ -6,6 +6,7 @@ from setuptools import find_packages, setup
 OLD_PROJECTS = [
     "fissix>=24.4",
     "matplotlib>=3.6",
+    "ml-dtypes!=0.7.0",
     "numpy<2.2",
     "pandas<3",
     "pillow",

@@ -131,7 +131,11 @@ def extend(module: ModuleType, old_name: str, table: Table) -> None:
 
     for name in listed & namespace.keys():
         target = table.names.get(f"{old_name}.{name}")
-        if isinstance(target, str):
+        if isinstance(target, str) and target.startswith("legacy_train.estimator"):
+            # `module_getattr` serves it, so that the engine loads only if it is used.
+            del namespace[name]
+            vars(module).pop(name, None)
+        elif isinstance(target, str):
             setattr(module, name, resolve(target))
     namespace["__getattr__"] = module_getattr
     # Tools that walk `dir(tensorflow.python...)` must not load what is listed, so only public modules show it.

@@ -1,6 +1,6 @@
 """tf.contrib's rnn, seq2seq, legacy_seq2seq and crf."""
 
-from legacy_compat.tables import Names, Unsupported, members, modules
+from legacy_compat.tables import Names, members, modules
 
 _OURS = "legacy_compat.contrib"
 _RNN = "tensorflow.contrib.rnn"
@@ -91,7 +91,7 @@ _SEQ2SEQ_NAMES: Names = {
     **members(f"{_SEQ2SEQ}.python.ops.loss", f"{_OURS}.seq2seq.loss", "SequenceLoss"),
     **members(
         f"{_SEQ2SEQ}.python.ops.attention_wrapper",
-        Unsupported("It has not been brought back. Use the mechanism of the same name without V2."),
+        f"{_OURS}.seq2seq.attention_layers",
         "BahdanauAttentionV2 BahdanauMonotonicAttentionV2 LuongAttentionV2 LuongMonotonicAttentionV2",
     ),
     # Projects that write their own attention, helper or decoder use these.

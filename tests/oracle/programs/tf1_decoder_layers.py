@@ -1,10 +1,17 @@
 """The samplers and the decoders that are layers, and inputs that are wider than their columns say."""
 
 import tensorflow as tf
-from contrib_kit import const, values_of
+from contrib_kit import const, observe, values_of
 from kit import fixed_session
 from tensorflow.contrib.image.ops import gen_image_ops
-from tensorflow.contrib.seq2seq.python.ops import basic_decoder, beam_search_decoder, decoder, loss, sampler
+from tensorflow.contrib.seq2seq.python.ops import (
+    attention_wrapper,
+    basic_decoder,
+    beam_search_decoder,
+    decoder,
+    loss,
+    sampler,
+)
 
 
 def cell():
@@ -51,6 +58,40 @@ def case_beam_search():
         "initial_state": tf.tile(const("state", 1, 3), [2, 1]),
     }
     return decoded(layer, const("table", 3, 3), **arguments)
+
+
+ATTENTION_LAYERS = [
+    (attention_wrapper.LuongAttentionV2, {"scale": True}),
+    (attention_wrapper.LuongAttentionV2, {"probability_fn": "hardmax"}),
+    (attention_wrapper.BahdanauAttentionV2, {"normalize": True}),
+    (attention_wrapper.LuongMonotonicAttentionV2, {"scale": True, "mode": "recursive"}),
+    (attention_wrapper.BahdanauMonotonicAttentionV2, {"normalize": True, "score_bias_init": 1.0}),
+]
+
+
+def case_attention_layers():
+    results = []
+    for kind, settings in ATTENTION_LAYERS:
+        with tf.Graph().as_default():
+            layer = kind(3, const("memory", 2, 4, 5), [4, 2], **settings)
+            outputs = layer([const("query", 2, 3), layer.initial_state(2, tf.float32)])
+            config = layer.get_config()
+            again = kind.from_config(config).get_config()
+            results.append([observe(outputs), [one.name for one in layer.weights], sorted(config), again == config])
+    return results
+
+
+def case_attention_layers_around_a_keras_cell():
+    results = []
+    for kind, settings in ATTENTION_LAYERS:
+        with tf.Graph().as_default():
+            mechanism = kind(3, const("memory", 2, 4, 5), [4, 2], **settings)
+            wrapped = attention_wrapper.AttentionWrapper(tf.keras.layers.LSTMCell(3), mechanism, 2)
+            state = wrapped.get_initial_state(batch_size=2, dtype=tf.float32)
+            layer = basic_decoder.BasicDecoderV2(wrapped, sampler.TrainingSampler())
+            outputs, _, _ = layer(const("steps", 2, 3, 3), initial_state=state, sequence_length=tf.constant([3, 2]))
+            results.append(observe(outputs))
+    return results
 
 
 def case_draws_and_the_loss():

@@ -20,8 +20,11 @@ def width(shape: Any) -> int:
 
 
 def like_rnncell(cell: Any) -> bool:
-    members = ("output_size", "state_size", "zero_state")
-    return callable(cell) and all(hasattr(type(cell), name) or hasattr(cell, name) for name in members)
+    def has(name: str) -> bool:
+        return hasattr(type(cell), name) or hasattr(cell, name)
+
+    can_start = has("zero_state") or has("get_initial_state")  # the second is Keras's
+    return callable(cell) and has("output_size") and has("state_size") and can_start
 
 
 def check_cell(cell: Any, argument: str = "cell") -> None:

@@ -11,7 +11,7 @@ import tensorflow.compat.v1 as tf
 from legacy_compat.contrib.rnn.linear import width
 
 
-def _known_or_dynamic(tensor: tf.Tensor, axis: int) -> Any:
+def known_or_dynamic(tensor: tf.Tensor, axis: int) -> Any:
     return tf.dimension_value(tensor.shape[axis]) or tf.shape(tensor)[axis]
 
 
@@ -70,7 +70,7 @@ def bahdanau_score(
 def hardmax(logits: Any, name: str | None = None) -> tf.Tensor:
     """One at the largest logit, and zero elsewhere."""
     logits = tf.convert_to_tensor(logits)
-    return tf.one_hot(tf.argmax(logits, -1), _known_or_dynamic(logits, -1), dtype=logits.dtype, name=name)
+    return tf.one_hot(tf.argmax(logits, -1), known_or_dynamic(logits, -1), dtype=logits.dtype, name=name)
 
 
 def safe_cumprod(x: Any, *args: Any, **kwargs: Any) -> tf.Tensor:
@@ -147,7 +147,7 @@ class BaseAttentionMechanism(AttentionMechanism):
             self._keys = memory_layer(self._values) if memory_layer else self._values
             if custom_key_value_fn is not None:
                 self._keys, self._values = custom_key_value_fn(self._keys, self._values)
-            self._batch_size, self._alignments_size = (_known_or_dynamic(self._keys, axis) for axis in (0, 1))
+            self._batch_size, self._alignments_size = (known_or_dynamic(self._keys, axis) for axis in (0, 1))
         self.dtype = self._keys.dtype
         masked = -np.inf if score_mask_value is None else score_mask_value
         self._probability_fn = lambda score, previous: probability_fn(

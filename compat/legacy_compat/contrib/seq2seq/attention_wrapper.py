@@ -7,6 +7,7 @@ import tensorflow.compat.v1 as tf
 
 from legacy_compat.contrib.rnn.linear import RNNCell, check_cell, width
 from legacy_compat.contrib.seq2seq.attention import AttentionMechanism
+from legacy_compat.contrib.seq2seq.attention_layers import AttentionLayer
 
 
 class AttentionWrapperState(NamedTuple):
@@ -31,7 +32,10 @@ def compute_attention(
     attention_mechanism: Any, cell_output: tf.Tensor, attention_state: Any, attention_layer: Any
 ) -> tuple[tf.Tensor, tf.Tensor, Any]:
     """Returns the attention, the alignments and the mechanism's next state."""
-    alignments, state = attention_mechanism(cell_output, state=attention_state)
+    if isinstance(attention_mechanism, AttentionLayer):
+        alignments, state = attention_mechanism([cell_output, attention_state])
+    else:
+        alignments, state = attention_mechanism(cell_output, state=attention_state)
     attention = tf.matmul(alignments[:, None], attention_mechanism.values)[:, 0]
     if attention_layer is not None:
         attention = attention_layer(tf.concat([cell_output, attention], 1))
@@ -40,6 +44,12 @@ def compute_attention(
 
 def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, (list, tuple)) else [value]
+
+
+def _zero_state(cell: Any, batch_size: Any, dtype: tf.DType) -> Any:
+    if hasattr(cell, "zero_state"):
+        return cell.zero_state(batch_size, dtype)
+    return cell.get_initial_state(batch_size=batch_size, dtype=dtype)  # one of Keras's
 
 
 class AttentionWrapper(RNNCell):
@@ -124,7 +134,7 @@ class AttentionWrapper(RNNCell):
         with tf.name_scope(f"{type(self).__name__}ZeroState"):
             inner = self._initial_cell_state
             if inner is None:
-                inner = self._cell.zero_state(batch_size, dtype)
+                inner = _zero_state(self._cell, batch_size, dtype)
             with self._same_batch(batch_size):
                 inner = tf.nest.map_structure(tf.identity, inner)
             alignments = [mechanism.initial_alignments(batch_size, dtype) for mechanism in self._attention_mechanisms]

@@ -95,12 +95,15 @@ class BasicDecoder(Decoder):
 
     def step(self, time: Any, inputs: Any, state: Any, name: str | None = None) -> tuple[Any, Any, Any, Any]:
         with tf.name_scope(name, "BasicDecoderStep"):
-            outputs, state = self._cell(inputs, state)
-            if self._output_layer is not None:
-                outputs = self._output_layer(outputs)
-            seen = {"time": time, "outputs": outputs, "state": state}
-            ids = self._helper.sample(**seen)
-            finished, inputs, state = self._helper.next_inputs(**seen, sample_ids=ids)
+            return self._unscoped_step(time, inputs, state)
+
+    def _unscoped_step(self, time: Any, inputs: Any, state: Any) -> tuple[Any, Any, Any, Any]:
+        outputs, state = self._cell(inputs, state)
+        if self._output_layer is not None:
+            outputs = self._output_layer(outputs)
+        seen = {"time": time, "outputs": outputs, "state": state}
+        ids = self._helper.sample(**seen)
+        finished, inputs, state = self._helper.next_inputs(**seen, sample_ids=ids)
         return BasicDecoderOutput(outputs, ids), state, inputs, finished
 
 

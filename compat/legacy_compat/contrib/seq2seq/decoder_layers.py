@@ -108,6 +108,9 @@ class BasicDecoderV2(BaseDecoder):
         self._decoder = decoder.BasicDecoder(self.cell, helper, initial_state, self.output_layer)
         return self._decoder.initialize()
 
+    def step(self, time: Any, inputs: Any, state: Any) -> tuple[Any, Any, Any, Any]:
+        return self._decoder._unscoped_step(time, inputs, state)  # a scope would show in the variables' names
+
 
 class BeamSearchDecoderV2(BaseDecoder):
     tracks_own_finished = True

@@ -7,7 +7,14 @@ import atexit
 import gc
 
 
+def _before_exit() -> None:
+    # Python's own first collection at exit is done here instead, where it is cheap.
+    gc.collect()
+    gc.disable()
+    # The program's older objects are frozen too, and a file that it left open is flushed only if collected.
+    gc.unfreeze()
+
+
 def apply() -> None:
     gc.freeze()
-    # The program's own older objects are among them, and a file that it left open is flushed only if collected.
-    atexit.register(gc.unfreeze)
+    atexit.register(_before_exit)
