@@ -19,7 +19,7 @@ _DEFAULT_SAVE_SECS = 600
 
 
 def _at_least(bound: float) -> Callable[[Any], bool]:
-    return lambda value: value >= bound
+    return lambda value: not isinstance(value, str) and value >= bound
 
 
 # Each setting that `replace` takes, with what a value other than None must be.
@@ -128,6 +128,8 @@ class RunConfig:
         self._num_ps_replicas = len(task.cluster.get(tf_config.PS, ())) if in_cluster else 0
         self._num_worker_replicas = 0 if task.kind == tf_config.EVALUATOR else task.trainers
         self._service = task.settings.get("service")
+        if not isinstance(self._service, (dict, type(None))):
+            raise TypeError(f'"service" in TF_CONFIG must be an object, not {self._service!r}.')
         own_server = f"grpc://{task.address}" if in_cluster and task.is_distributed else ""
         self._master = task.settings.get("session_master", own_server)
         self._evaluation_master = task.settings.get("eval_session_master", "")

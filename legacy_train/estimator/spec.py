@@ -138,6 +138,7 @@ def _register_keras_metric(metric: Any, name: str) -> None:
         raise TypeError(f"{name} is a Keras 3 metric, which cannot run in a session. Use tf_keras.metrics.")
     if not metric.updates:
         raise ValueError(f"{name} was never updated. Call its update_state(...) in model_fn.")
-    local = tf.get_collection_ref(tf.GraphKeys.LOCAL_VARIABLES)
-    known = set(map(id, local))
-    local.extend(variable for variable in metric.variables if id(variable) not in known)
+    for key in tf.GraphKeys.LOCAL_VARIABLES, tf.GraphKeys.METRIC_VARIABLES:
+        collection = tf.get_collection_ref(key)
+        known = set(map(id, collection))
+        collection.extend(variable for variable in metric.variables if id(variable) not in known)

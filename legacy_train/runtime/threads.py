@@ -19,7 +19,7 @@ _WINDOW_SECS = 0.004
 _ROUNDS = 3
 _SLOWEST_STEP_SECS = 0.03
 _FIRST_PAUSE_SECS = 0.5
-_CLEAR_GAIN = 1.04
+CLEAR_GAIN = 1.04
 
 
 def pool_is_optional(graph: tf.Graph, config: tf.ConfigProto, master: str) -> bool:
@@ -85,7 +85,7 @@ class ThreadChoice(Monitor):
     def _decide(self, now: float, windows: list[tuple[bool, float]], too_slow: bool) -> None:
         # The best window of each is the one that no summary, save or other process disturbed.
         kept, other = (min(secs for way, secs in windows if way == mine) for mine in (self._chosen, not self._chosen))
-        if kept > other * _CLEAR_GAIN:
+        if kept > other * CLEAR_GAIN:
             self._chosen = not self._chosen
         if too_slow:
             self._chosen = False

@@ -1,6 +1,6 @@
 """What a run's fetches and feeds stand for. All of it raises `Unusual` rather than differ from TensorFlow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ import tensorflow.compat.v1 as tf
 from tensorflow.python.client import session as session_module
 from tensorflow.python.framework import ops
 from tensorflow.python.ops import ref_variable, resource_variable_ops
+
+from legacy_compat.fast_runs.entry import Entry
 
 _ELEMENTS = {
     ops.SymbolicTensor,
@@ -55,8 +57,6 @@ def gather_feeds(pairs: Any, keys: list[Any], values: list[Any]) -> None:
     for key, value in pairs:
         kind = type(key)
         if kind in _ELEMENTS or kind is str:
-            if not isinstance(value, _PLAIN_VALUES):
-                raise Unusual
             keys.append(key)
             values.append(value)
         elif kind is tf.SparseTensor and _is_sequence(value) and len(value) == 3:
@@ -74,12 +74,15 @@ class _Feed:
         self.output = tensor._as_tf_output()
         self._tensor = tensor
         self._type = tensor.dtype.as_numpy_dtype
+        self._dtype = np.dtype(self._type)
         self._is_floating = tensor.dtype.is_floating
         self._fitted: tuple[Any, Any] = (None, None)  # the tensor's shape, which can change, and an array's
 
     def array(self, value: Any) -> np.ndarray:
-        if type(value) is np.ndarray and value.dtype == self._type:
+        if type(value) is np.ndarray and value.dtype == self._dtype:
             array = value
+        elif not isinstance(value, _PLAIN_VALUES):
+            raise Unusual
         elif self._is_floating and (type(value) is float or (type(value) is np.ndarray and value.dtype.kind == "f")):
             array = np.asarray(value).astype(self._type)  # the same, without its slow look at NumPy's version
         else:
@@ -98,17 +101,15 @@ class _Feed:
         return array
 
 
-def restrictions(graph: tf.Graph) -> tuple[int, int, int]:
+def _restrictions(graph: tf.Graph) -> tuple[int, int, int]:
     """Changes whenever something that could be fed or fetched might no longer be."""
     return len(graph._unfeedable_tensors), len(graph._unfetchable_ops), len(session_module._REGISTERED_EXPANSIONS)
 
 
 class Plan:
-    """Make it after TensorFlow has run the same fetches and feeds, and so has found them valid."""
-
     def __init__(self, graph: tf.Graph, leaves: list[Any], keys: list[Any]) -> None:
         self._named = leaves, keys  # kept alive, since plans are found by their ids
-        self.restrictions = restrictions(graph)
+        self._restrictions = _restrictions(graph)
         fetched = [graph.as_graph_element(leaf) for leaf in leaves]
         fed = [graph.as_graph_element(key) for key in keys]
         tensors = {id(one): one for one in fetched if not isinstance(one, tf.Operation)}
@@ -117,15 +118,34 @@ class Plan:
         has_handles = any(tensor.op.type in _HANDLE_OPS for tensor in tensors.values())
         if not fetched or has_handles or len(fed_ids) < len(fed) or fed_ids & tensors.keys():
             raise Unusual
-        self.outputs = [tensor._as_tf_output() for tensor in tensors.values()]
-        self.targets = [op._c_op for op in targets.values()]
+        self._outputs = [tensor._as_tf_output() for tensor in tensors.values()]
+        self._targets = [op._c_op for op in targets.values()]
         self._feeds = [_Feed(tensor) for tensor in fed]
         places = {identity: place for place, identity in enumerate(tensors)}
         self._places = [places.get(id(one), -1) for one in fetched]
+        self._call = Entry().call
 
-    def feeds(self, values: list[Any]) -> dict[Any, np.ndarray]:
-        return {feed.output: feed.array(value) for feed, value in zip(self._feeds, values)}
+    def is_stale(self, graph: tf.Graph) -> bool:
+        return self._restrictions != _restrictions(graph)
 
-    def by_leaf(self, results: list[Any]) -> Iterator[Any]:
+    def run(self, session: tf.Session, values: Iterable[Any], options: Any, metadata: Any) -> list[Any] | None:
+        """A result for each leaf of the fetches, or None if nothing was run since TensorFlow's own path must do it."""
+        if self._restrictions != _restrictions(session._graph):
+            return None
+        feeds = {}
+        try:
+            for feed, value in zip(self._feeds, values):
+                feeds[feed.output] = feed.array(value)
+        except Unusual:
+            return None
+        results = session._do_call(self._call, session, options, feeds, self._outputs, self._targets, metadata)
         results.append(None)  # what an op gives
-        return map(results.__getitem__, self._places)
+        return list(map(results.__getitem__, self._places))
+
+
+def plan_for(graph: tf.Graph, leaves: list[Any], keys: list[Any]) -> Plan | None:
+    """Ask after TensorFlow has run the same fetches and feeds, and so has found them valid."""
+    try:
+        return Plan(graph, leaves, keys)
+    except Unusual:
+        return None

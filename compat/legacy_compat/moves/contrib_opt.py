@@ -136,10 +136,7 @@ NAMES_TF1: Names = {
 }
 
 DIFFERENCES = {
-    f"{_OPT}.ShampooOptimizer": (
-        "`use_iterative_root` gives the exact root that it approximated. With a dense gradient and an axis longer than "
-        "`max_matrix_size`, a step can differ from 1.15's where the gradient is small."
-    ),
+    f"{_OPT}.ShampooOptimizer": "`use_iterative_root` gives the exact root that it approximated.",
     f"{_TRAINING}.batch_sequences_with_states": "Sparse sequences and context are refused. Make them dense.",
     f"{_TRAINING}.byte_size_load_fn": "A resource variable counts with its own size, where 1.15 counted its handle.",
     f"{_OPT}.ScipyOptimizerInterface": "Needs SciPy. The variables hold each point that is tried, not only the last.",

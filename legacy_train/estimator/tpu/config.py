@@ -70,6 +70,8 @@ class RunConfig(run_config.RunConfig):
         if master is not None and cluster:
             raise ValueError("Give either master or cluster, not both.")
         self._tpu_config = tpu_config or TPUConfig()
+        if self._tpu_config.tpu_job_name is None and self.service:
+            self._tpu_config = self._tpu_config._replace(tpu_job_name=self.service.get("tpu_worker_job_name"))
         self._cluster = cluster
         if cluster or master is not None:
             self._master = cluster.master() if cluster else master

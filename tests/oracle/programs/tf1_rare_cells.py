@@ -86,6 +86,19 @@ def case_shampoo():
     return session.run(tf.global_variables()[1:]), variable_shapes()
 
 
+def case_shampoo_with_small_gradients_on_a_long_axis():
+    rows = tf.constant([[1e-3, 2e-3], [0.0, 0.0], [0.5, -1e-2]])
+    gradients = {"dense": rows, "sparse": tf.IndexedSlices(rows, tf.constant([0, 1, 3])), "vector": rows[:, 0]}
+    updates = []
+    for name, shape in ("dense", [3, 2]), ("sparse", [4, 2]), ("vector", [3]):
+        optimizer = tf.contrib.opt.ShampooOptimizer(tf.constant(0), max_matrix_size=2, learning_rate=0.1)
+        updates.append(optimizer.apply_gradients([(gradients[name], tf.get_variable(name, shape))]))
+    session = fixed_session()
+    for _ in range(2):
+        session.run(updates)
+    return session.run(tf.trainable_variables())
+
+
 def case_nadam_on_the_rows_of_a_resource_variable():
     table = tf.get_variable("table", [3, 2], use_resource=True)
     update = tf.contrib.opt.NadamOptimizer(0.1).minimize(tf.reduce_sum(tf.sin(tf.gather(table, [0, 2]))))

@@ -99,10 +99,9 @@ class ShampooOptimizer(EitherVariable):
                     moments = tf.identity(moments)
             else:
                 moments = slot.assign(self._accumulated(slot, squares / size if others else squares))
+            roots = tf.where_v2(moments > 0, moments**power, tf.zeros_like(moments))
             # As the product above does, this moves the first axis to the end.
-            direction = (
-                tf.transpose(direction, [*range(1, len(sizes)), 0]) * tf.maximum(moments, self._epsilon) ** power
-            )
+            direction = tf.transpose(direction, [*range(1, len(sizes)), 0]) * roots
         return self._now(self._learning_rate) * direction
 
     def _dense(self, grad: Any, var: Any) -> Any:

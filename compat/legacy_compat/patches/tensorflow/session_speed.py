@@ -18,25 +18,23 @@ def apply() -> None:
     steps = [getattr(base, name) for name in _SKIPPED_STEPS]
 
     @functools.cache
-    def fast_run() -> Any:
+    def fast_run(kind: type) -> Any:
+        """None if the class has inner steps of its own, or this TensorFlow lacks the entry point."""
         from legacy_train._tf import direct_run
 
-        if not direct_run.has_entry_point():
+        if steps != [getattr(kind, name) for name in _SKIPPED_STEPS] or not direct_run.has_entry_point():
             return None
         from legacy_compat.fast_runs import runner
 
         return runner.run
 
-    @functools.cache
-    def is_plain(kind: type) -> bool:
-        return steps == [getattr(kind, name) for name in _SKIPPED_STEPS]
-
     @functools.wraps(usual)
     def _run(self: Any, handle: Any, fetches: Any, feed_dict: Any, options: Any, run_metadata: Any) -> Any:
         is_usual = handle is None and (feed_dict is None or type(feed_dict) is dict) and not self._closed
         kind: Any = type(self)
-        if is_usual and is_plain(kind) and self.__dict__.keys().isdisjoint(_SKIPPED_STEPS) and fast_run():
-            return fast_run()(usual, self, fetches, feed_dict, options, run_metadata)
+        run = is_usual and self.__dict__.keys().isdisjoint(_SKIPPED_STEPS) and fast_run(kind)
+        if run:
+            return run(usual, self, fetches, feed_dict, options, run_metadata)
         return usual(self, handle, fetches, feed_dict, options, run_metadata)
 
     base._run = _run
