@@ -6,9 +6,14 @@ SMALL = """\
 import sys
 import tensorflow as tf
 y = tf.to_float(tf.layers.dense(tf.ones([1, 2]), 2))
+ids = tf.placeholder(tf.int32, [1, 2])
+cells = tf.nn.rnn_cell.MultiRNNCell([tf.nn.rnn_cell.GRUCell(2)])
+outputs = tf.nn.dynamic_rnn(cells, tf.one_hot(ids, 3), dtype=tf.float32), tf.transpose(ids) * 2, tf.add_n([ids, ids])
 with tf.Session() as session:
     session.run(tf.initialize_all_variables())
-    session.run(y)
+    session.run([y, outputs], {ids: [[1, 2]]})
+    with tf.control_dependencies([y]):
+        session.run(tf.no_op())
 print(sorted({"pandas", "scipy.sparse", "scipy.linalg"} & set(sys.modules)))
 """
 LATER = """\
@@ -43,3 +48,17 @@ def test_the_scripts_own_warnings_show_and_keras_knows_libraries_that_come_later
     done = processes.legacy_train("run", "-c", "import tensorflow\n" + LATER, cwd=tmp_path)
     assert done.stdout.split() == ["2.0", "2.0", "9.0"], done.stderr[-2000:]
     assert "my own warning" in done.stderr and "Use another." in done.stderr
+
+
+def test_autograph_does_not_rewrite_the_cells_of_contrib(tmp_path):
+    program = """\
+import sys
+import tensorflow as tf
+calls = set()
+cell = tf.contrib.rnn.LayerNormBasicLSTMCell(2)
+sys.setprofile(lambda frame, *_: calls.add(frame.f_code.co_name))
+tf.nn.dynamic_rnn(cell, tf.ones([1, 2, 3]), dtype=tf.float32)
+sys.setprofile(None)
+print("call" in calls, "tf__call" in calls)
+"""
+    assert processes.legacy_train("run", "-c", program, cwd=tmp_path).stdout == "True False\n"

@@ -28,9 +28,9 @@ def is_standalone(frame: FrameType | None) -> bool:
     return frame is not None and callers.is_old(frame) and _imports_standalone(frame.f_code.co_filename)
 
 
-def nearest_outside(frame: FrameType | None) -> FrameType | None:
+def nearest_outside(frame: FrameType | None, also: str = "tf_keras.src.utils.") -> FrameType | None:
     """The first frame that is not one of the wrappers that TensorFlow and this layer put around a function."""
-    wrappers = ("legacy_compat.", "tensorflow.", "tf_keras.src.utils.", "tf_keras.src.dtensor.")
+    wrappers = ("legacy_compat.", "tensorflow.", "tf_keras.src.dtensor.", also)
     while frame is not None and frame.f_globals.get("__name__", "").startswith(wrappers):
         frame = frame.f_back
     return frame

@@ -29,6 +29,21 @@ def case_recurrent_names():
     return observe([layer.apply(inputs) for layer in recurrent])
 
 
+def case_losses_of_a_shared_layer():
+    def holding(layer):
+        inputs = tf.keras.Input([2])
+        return tf.keras.Model(inputs, layer(inputs))
+
+    results = []
+    for second_branch in holding, lambda layer: layer:
+        shared = layers.Dense(1, kernel_initializer="ones", kernel_regularizer=tf.keras.regularizers.l2(1.0))
+        left, right = tf.keras.Input([2]), tf.keras.Input([2])
+        model = tf.keras.Model([left, right], layers.Subtract()([holding(shared)(left), second_branch(shared)(right)]))
+        model.compile("sgd", "mse")
+        results.append(model.evaluate([np.ones([1, 2])] * 2, np.zeros([1, 1]), verbose=0))
+    return results
+
+
 def case_policies():
     names = ["float32", "mixed_float16", "float16_with_float32_vars", "infer"]
     policies = [precision.Policy(name) for name in names] + [precision.Policy("mixed_float16", loss_scale=8)]

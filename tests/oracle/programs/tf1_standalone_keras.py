@@ -33,6 +33,21 @@ def trained(optimizer):
     return model.get_weights()
 
 
+def case_losses_of_a_shared_layer():
+    def holding(layer):
+        inputs = keras.Input([2])
+        return keras.Model(inputs, layer(inputs))
+
+    results = []
+    for second_branch in holding, lambda layer: layer:
+        shared = layers.Dense(1, kernel_initializer="ones", kernel_regularizer=keras.regularizers.l2(1.0))
+        left, right = keras.Input([2]), keras.Input([2])
+        model = keras.Model([left, right], layers.Subtract()([holding(shared)(left), second_branch(shared)(right)]))
+        model.compile("sgd", "mse")
+        results.append(model.evaluate([np.ones([1, 2])] * 2, np.zeros([1, 1]), verbose=0))
+    return results
+
+
 def case_default_rates():
     # Keras 2.2's optimizers that count steps raced with their counter, so of those only the rate is compared.
     rates = [K.get_value(make().lr) for make in (optimizers.adamax, optimizers.Nadam, optimizers.adam)]

@@ -12,6 +12,7 @@ WITH_TENSORFLOW = {
     "losses": (1,),
     "methods": (1, 2),
     "rnn_names": (1,),
+    "shared_losses": (1,),
     "standalone": (1,),
     "standalone_data": (1,),
     "yaml_models": (1, 2),

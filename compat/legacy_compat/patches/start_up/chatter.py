@@ -14,14 +14,16 @@ from collections.abc import Iterator
 from legacy_compat import children, hooks
 
 _OLD_API = r"(?:tensorflow|tf_keras|tf_slim|keras|legacy_compat|legacy_train)\b"
-_NOTICE = re.compile(
-    rf"From .*\(from {_OLD_API}[\w.]*\).* (?:is|are) deprecated|From .*The name tf\.\S+ is deprecated", re.DOTALL
-)
 _KERAS_NOTICE = r"`(?:tf\.|layer\.|Model\.|model\.)[^`]*` (?:is deprecated|will be removed)"
+_NOTICE = re.compile(
+    rf"From .*\(from {_OLD_API}[\w.]*\).* (?:is|are) deprecated|From .*The name tf\.\S+ is deprecated|{_KERAS_NOTICE}",
+    re.DOTALL,
+)
+_ONE_DNN_NOTICE = "_ZN10tensorflow26DataTypeUnsupportedWarningERKNS_8DataTypeE"
 _START_UP_LINE = re.compile(
     rb"^(?:WARNING: All log messages before absl|I0000 |\S+ \S+ I |=== Source Location Trace|\S+/cuda_status\.cc:\d+$|$"
     rb"|.*(?:failed call to cuInit|Unable to register cu\w+ factory|computation placer already registered|TF-TRT W)"
-    rb"|To enable the following instructions).*\n",
+    rb"|.* oneDNN supports DT_INT32 only|To enable the following instructions).*\n",
     re.MULTILINE,
 )
 
@@ -36,6 +38,13 @@ def _lacks_gpu_driver() -> bool:
     except OSError:
         return True
     return False
+
+
+def _spend_one_dnn_notice() -> None:
+    """Once in a process, oneDNN logs as an error that it left an op on integers to the usual kernel."""
+    library = ctypes.CDLL(sys.modules["tensorflow.python.client._pywrap_tf_session"].__file__)
+    with contextlib.suppress(AttributeError):  # Not every release has it.
+        library[_ONE_DNN_NOTICE](ctypes.byref(ctypes.c_int(sys.modules["tensorflow"].int32.as_datatype_enum)))
 
 
 @contextlib.contextmanager
@@ -67,6 +76,7 @@ def _quiet_import() -> Iterator[None]:
         return
     with _sifted_stderr():
         yield
+        _spend_one_dnn_notice()
         # The first look for GPUs logs an error. With a driver it must wait, as the script may yet choose among them.
         if _lacks_gpu_driver():
             sys.modules["tensorflow.python.pywrap_tfe"].TF_ListPhysicalDevices()

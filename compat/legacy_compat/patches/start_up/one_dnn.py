@@ -1,4 +1,4 @@
-"""TensorFlow turns oneDNN's kernels on only for some processors, though any with AVX2 gains from them."""
+"""TensorFlow turns oneDNN's kernels on only for some processors, though convolutions gain on any with AVX2."""
 
 import contextlib
 import os

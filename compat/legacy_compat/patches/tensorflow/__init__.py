@@ -3,6 +3,7 @@
 WITH_TENSORFLOW = {
     "boolean_features": (1, 2),
     "built_with_cuda": (1, 2),
+    "control_marks": (1, 2),
     "cudnn_layers": (1, 2),
     "data_options": (1,),
     "deconvolution_shape": (1,),
@@ -19,6 +20,7 @@ WITH_TENSORFLOW = {
     "restore_rnn_names": (1, 2),
     "tensor_class": (1,),
     "test_decorators": (1,),
+    "unconverted_contrib": (1, 2),
     "whole_dimensions": (1,),
     "generator_speed": (1, 2),
     "session_speed": (1, 2),

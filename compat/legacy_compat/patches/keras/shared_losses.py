@@ -1,0 +1,37 @@
+"""1.15's `tf.keras` counted the losses of a shared layer once for each model that holds it, as in a Siamese network.
+
+The standalone Keras counted them once, as tf-keras does.
+"""
+
+import sys
+import types
+from collections.abc import Iterator
+from typing import Any
+
+from tf_keras.src.engine import base_layer, base_layer_v1
+
+from legacy_compat.old_keras import origin
+
+
+def _by_every_path(layer: Any, holders: tuple[int, ...] = ()) -> Iterator[Any]:
+    yield layer
+    path = (*holders, id(layer))
+    for child in layer._flatten_layers(recursive=False, include_self=False):
+        if id(child) not in path:
+            yield from _by_every_path(child, path)
+
+
+def _counting_each_path(todays: Any) -> property:
+    def losses(self: Any) -> list[Any]:
+        layers = list(_by_every_path(self))
+        is_shared = len(set(map(id, layers))) < len(layers)
+        if not is_shared or origin.is_standalone(origin.nearest_outside(sys._getframe(), also="tf_keras.")):
+            return todays.fget(self)
+        return todays.fget(types.SimpleNamespace(_flatten_layers=lambda: layers))
+
+    return property(losses, doc=todays.__doc__)
+
+
+def apply() -> None:
+    for layer_class in base_layer.Layer, base_layer_v1.Layer:
+        layer_class.losses = _counting_each_path(layer_class.losses)
