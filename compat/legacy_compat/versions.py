@@ -11,7 +11,7 @@ _GET_NUMPY = 'Run: pip install "numpy==2.1.*"'
 _TENSORFLOW_DISTRIBUTIONS = ("tensorflow", "tensorflow-cpu", "tensorflow-intel", "tensorflow-aarch64", "tf-nightly")
 
 
-def _installed(*distributions: str) -> str | None:
+def installed(*distributions: str) -> str | None:
     from importlib import metadata
 
     for distribution in distributions:
@@ -28,7 +28,7 @@ def _series(version: str) -> tuple[int, ...]:
 
 def numpy_warning() -> str | None:
     """What the installed NumPy changes silently, and the remedy. None if it can compute as NumPy 1 did."""
-    numpy = _installed("numpy")
+    numpy = installed("numpy")
     if numpy is None or _series(numpy) <= _LAST_NUMPY_WITH_OLD_PROMOTION:
         return None
     return (
@@ -39,7 +39,7 @@ def numpy_warning() -> str | None:
 
 def check() -> None:
     """Raises an ImportError, with the command that mends it, unless TensorFlow and tf-keras are a supported pair."""
-    tensorflow = _installed(*_TENSORFLOW_DISTRIBUTIONS)
+    tensorflow = installed(*_TENSORFLOW_DISTRIBUTIONS)
     if tensorflow is None:
         return  # A build from source has no metadata to judge by.
     if _series(tensorflow) < OLDEST:
@@ -47,10 +47,10 @@ def check() -> None:
             f"legacy-train needs TensorFlow 2.16 or later, and {tensorflow} is installed. "
             'Run: pip install --upgrade "tensorflow>=2.16" "tf-keras>=2.16"'
         )
-    numpy = _installed("numpy")
+    numpy = installed("numpy")
     if numpy and _series(numpy) < (2, 0) and _series(tensorflow) >= _FIRST_THAT_NEEDS_NUMPY_2:
         raise ImportError(f"TensorFlow {tensorflow} installs with NumPy {numpy}, but crashes with it. {_GET_NUMPY}")
-    keras = _installed("tf-keras", "tf-keras-nightly")
+    keras = installed("tf-keras", "tf-keras-nightly")
     if keras is None or _series(keras) != _series(tensorflow):
         series = ".".join(map(str, _series(tensorflow)))
         raise ImportError(

@@ -38,19 +38,14 @@ class Check(NamedTuple):
     text: str
 
 
-def _release(package: str) -> str | None:
-    try:
-        return importlib.metadata.version(package)
-    except importlib.metadata.PackageNotFoundError:
-        return None
-
-
 def _versions() -> Check:
     try:
         versions.check()
     except ImportError as error:
         return Check(FAULT, "versions", str(error))
-    found = [f"{name} {_release(name)}" for name in ("tensorflow", "tf-keras", "numpy") if _release(name)]
+    found = [
+        f"{name} {versions.installed(name)}" for name in ("tensorflow", "tf-keras", "numpy") if versions.installed(name)
+    ]
     return Check(OK, "versions", ", ".join([f"Python {platform.python_version()}", *found]))
 
 
@@ -60,7 +55,10 @@ def _extra() -> Check:
         f'"{one.name}{one.specifier}"'
         for one in wanted
         if one.marker and one.marker.evaluate({"extra": "old-projects"}) and not one.marker.evaluate({"extra": ""})
-        if not (_release(one.name) and one.specifier.contains(_release(one.name) or "", prereleases=True))
+        if not (
+            versions.installed(one.name)
+            and one.specifier.contains(versions.installed(one.name) or "", prereleases=True)
+        )
     ]
     if unmet:
         return Check(NOTE, "extras", f"Many old projects need more than is here. Run: pip install {' '.join(unmet)}")

@@ -1,7 +1,6 @@
 """Findings about the libraries beside TensorFlow: what the layer does not put back, and which release to install."""
 
 import functools
-import importlib.metadata
 import site
 from importlib.machinery import PathFinder
 
@@ -50,20 +49,13 @@ def advice(name: str, answer: lookup.Answer) -> str | None:
     return answer.reason or f"Today's {library} does not have it. Replace it, or install an older {library}."
 
 
-def _release(package: str) -> str:
-    try:
-        return importlib.metadata.version(package)
-    except importlib.metadata.PackageNotFoundError:
-        return ""
-
-
 def removed_methods(project: Project) -> list[tuple[str, str, Place]]:
     """Calls that only the first major release of an imported package had."""
     imported = {reference.target.name.partition(".")[0] for reference in project.references}
     return [
         (f".{method}()", pin, Place(path, line, cell))
         for package, (methods, pin) in METHOD_PINS.items()
-        if package in imported and not _release(package).startswith("1.")
+        if package in imported and not (versions.installed(package) or "").startswith("1.")
         for path, names in project.files.items()
         for method, line, cell in names.methods
         if method in methods and method not in names.defined

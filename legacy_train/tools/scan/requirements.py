@@ -1,11 +1,12 @@
 """Compares the pins of a requirements file with what is installed."""
 
-import importlib.metadata
 import re
 from collections.abc import Iterator
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
+
+from legacy_compat import versions
 
 _EMULATED = re.compile(r"tensorflow(-[cg]pu|-estimator)?|keras(-applications|-preprocessing)?")
 _UNDER_TENSORFLOW = ("numpy", "protobuf", "tensorboard", "h5py", "gast", "absl-py", "grpcio", "wrapt", "tf-slim")
@@ -15,11 +16,8 @@ def _advice(wanted: Requirement) -> str | None:
     name = canonicalize_name(wanted.name)
     if _EMULATED.fullmatch(name):
         return "Leave it out when you install: legacy-train stands in for it."
-    try:
-        installed = importlib.metadata.version(name)
-    except importlib.metadata.PackageNotFoundError:
-        return None
-    if wanted.specifier.contains(installed, prereleases=True):
+    installed = versions.installed(name)
+    if installed is None or wanted.specifier.contains(installed, prereleases=True):
         return None
     if name in _UNDER_TENSORFLOW:
         return f"Leave it out when you install: it could break today's TensorFlow, which works with {installed}."

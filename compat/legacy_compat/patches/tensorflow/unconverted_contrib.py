@@ -1,4 +1,4 @@
-"""AutoGraph left `tf.contrib` and `tf.estimator` alone, as parts of TensorFlow, and must do so with what serves them now.
+"""AutoGraph left `tf.contrib` and `tf.estimator` alone, as parts of TensorFlow, and must leave ours alone too.
 
 Otherwise it rewrites each cell and layer of ours on its first call, which takes seconds.
 """
