@@ -7,6 +7,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tensorflow.python.ops import confusion_matrix
 from tensorflow.python.training import checkpoint_ops
+from tf_slim.ops.variables import get_variable_full_name
 
 
 def experimental(func: Callable[..., Any]) -> Callable[..., Any]:
@@ -41,19 +42,22 @@ def remove_squeezable_dimensions(predictions: Any, labels: Any, name: str | None
 
 
 def with_shape(expected_shape: Any, tensor: Any) -> tf.Tensor:
-    """`tensor`, checked against a list of sizes or a shape tensor: now if possible, and otherwise when it runs."""
+    """`tensor`, checked against a list of sizes now if possible, or against a shape tensor when it runs."""
     if isinstance(tensor, tf.SparseTensor):
         raise ValueError("with_shape takes no SparseTensor.")
     tensor = tf.convert_to_tensor(tensor)
     if tf.is_tensor(expected_shape) and not expected_shape.dtype.is_integer:
         raise ValueError(f"A shape must be of integers, not {expected_shape.dtype.name}.")
-    known = tf.get_static_value(expected_shape) if tf.is_tensor(expected_shape) else expected_shape
-    if known is not None:
-        tensor.shape.assert_is_compatible_with(known)
-        return tensor if tensor.shape.is_fully_defined() else tf.ensure_shape(tensor, known)
+    if not tf.is_tensor(expected_shape):
+        tensor.shape.assert_is_compatible_with(expected_shape)
+        return tensor if tensor.shape.is_fully_defined() else tf.ensure_shape(tensor, expected_shape)
     actual = tf.shape(tensor, out_type=expected_shape.dtype)
-    checks = [tf.assert_equal(tf.size(actual), tf.size(expected_shape)), tf.assert_equal(actual, expected_shape)]
-    with tf.control_dependencies(checks):
+    is_same = tf.cond(
+        tf.equal(tf.size(actual), tf.size(expected_shape)),
+        lambda: tf.reduce_all(tf.equal(actual, tf.placeholder_with_default(expected_shape, None))),
+        lambda: tf.constant(False),
+    )
+    with tf.control_dependencies([tf.Assert(is_same, ["Expected the shape", expected_shape, "and not", actual])]):
         return tf.identity(tensor)
 
 
@@ -61,6 +65,42 @@ def with_same_shape(expected_tensor: tf.Tensor, tensor: Any) -> tf.Tensor:
     """`tensor`, checked to have the shape of `expected_tensor`."""
     known = expected_tensor.shape.is_fully_defined()
     return with_shape(expected_tensor.shape.as_list() if known else tf.shape(expected_tensor), tensor)
+
+
+def _own_part(variable: Any, whole: Any) -> Any:
+    part = variable._save_slice_info
+    if part is None:
+        return whole
+    return whole[tuple(slice(start, start + size) for start, size in zip(part.var_offset, part.var_shape))]
+
+
+def assign_from_checkpoint(model_path: str, var_list: Any, ignore_missing_vars: bool = False) -> tuple[Any, dict]:
+    """An op that loads variables from a checkpoint, and the feeds to run it with.
+
+    `var_list` has variables, or maps names in the checkpoint to a variable or to the parts of a partitioned one.
+    tf-slim's own cannot load such parts with today's NumPy.
+    """
+    if isinstance(var_list, (list, tuple)):
+        wanted = [(get_variable_full_name(variable), variable) for variable in var_list]
+    else:
+        wanted = [(name, variable) for name, parts in var_list.items() for variable in tf.nest.flatten(parts)]
+    reader = tf.train.NewCheckpointReader(model_path)
+    missing = sorted({name for name, _ in wanted if not reader.has_tensor(name)})
+    if missing and not ignore_missing_vars:
+        raise ValueError(f"The checkpoint {model_path} lacks {', '.join(missing)}.")
+    for name in missing:
+        tf.logging.warning("The checkpoint lacks %s, which keeps its value.", name)
+    read = functools.cache(reader.get_tensor)
+    assignments, feeds = [], {}
+    for name, variable in wanted:
+        if name not in missing:
+            value = _own_part(variable, read(name))
+            if not variable.shape.is_compatible_with(value.shape):
+                raise ValueError(f"{name} has the shape {value.shape} in the checkpoint, not {variable.shape}.")
+            fed = tf.placeholder(variable.dtype.base_dtype, variable.shape, f"placeholder/{variable.op.name}")
+            assignments.append(variable.assign(fed))
+            feeds[fed] = value
+    return tf.group(*assignments), feeds
 
 
 def zero_initializer(ref: Any, use_locking: bool = True, name: str = "zero_initializer") -> Any:

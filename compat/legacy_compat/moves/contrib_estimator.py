@@ -94,6 +94,10 @@ NAMES_TF1: Names = {
     ),
     **modules("tensorflow.contrib.predictor", "predictor predictor_factories", f"{_OURS}.predictor"),
     "tensorflow.contrib.predictor.saved_model_predictor.SavedModelPredictor": f"{_OURS}.predictor:from_saved_model",
+    "tensorflow.contrib.predictor.core_estimator_predictor.CoreEstimatorPredictor": f"{_OURS}.predictor:from_estimator",
+    "tensorflow.contrib.predictor.contrib_estimator_predictor.ContribEstimatorPredictor": (
+        f"{_OURS}.predictor:from_contrib_estimator"
+    ),
     # Sequence columns
     **members(_COLUMNS, f"{_OURS}.feature_column", "sequence_input_layer sequence_numeric_column"),
     **members(

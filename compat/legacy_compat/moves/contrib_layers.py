@@ -82,11 +82,12 @@ _FRAMEWORK_NAMES: Names = {
         _FRAMEWORK,
         "tf_slim.ops.variables",
         """VariableDeviceChooser add_model_variable assert_global_step assert_or_get_global_step
-        assign_from_checkpoint assign_from_checkpoint_fn assign_from_values assign_from_values_fn create_global_step
+        assign_from_checkpoint_fn assign_from_values assign_from_values_fn create_global_step
         filter_variables get_global_step get_local_variables get_model_variables get_or_create_global_step
         get_trainable_variables get_unique_variable get_variable_full_name get_variables get_variables_by_name
         get_variables_by_suffix get_variables_to_restore global_variable local_variable model_variable variable""",
     ),
+    **members(_FRAMEWORK, "legacy_compat.contrib.framework", "assign_from_checkpoint"),
     **members(_FRAMEWORK, "tf_slim.ops.framework_ops", "get_graph_from_inputs get_name_scope"),
     **members(
         _FRAMEWORK,

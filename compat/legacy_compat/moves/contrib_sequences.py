@@ -1,6 +1,6 @@
 """tf.contrib's rnn, seq2seq, legacy_seq2seq and crf."""
 
-from legacy_compat.tables import Names, members, modules
+from legacy_compat.tables import Names, Unsupported, members, modules
 
 _OURS = "legacy_compat.contrib"
 _RNN = "tensorflow.contrib.rnn"
@@ -44,6 +44,11 @@ _RNN_NAMES: Names = {
     **members(_RNN, f"{_OURS}.rnn.research_cells", "GLSTMCell IntersectionRNNCell PhasedLSTMCell"),
     **members(_RNN, f"{_OURS}.rnn.frequency_cells", "BidirectionalGridLSTMCell GridLSTMCell TimeFreqLSTMCell"),
     **members(f"{_RNN}.python.ops.rnn_cell", f"{_OURS}.rnn.normalised_cells", "LayerNormLSTMCell WeightNormLSTMCell"),
+    **members(
+        f"{_RNN}.python.ops.rnn_cell",
+        Unsupported("It has not been brought back. Use GRUCell or UGRNNCell, and train anew."),
+        "CFNCell MinimalRNNCell NTMCell",
+    ),
     **members(_RNN, f"{_OURS}.rnn.stacked", "stack_bidirectional_dynamic_rnn stack_bidirectional_rnn"),
     **modules(f"{_RNN}.python.ops", "core_rnn core_rnn_cell fused_rnn_cell gru_ops lstm_ops rnn rnn_cell", _RNN),
     **modules(f"{_RNN}.python.ops", "core_rnn_cell_impl", _RNN, "tensorflow.python.ops.rnn_cell_impl"),

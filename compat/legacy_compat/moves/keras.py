@@ -61,6 +61,11 @@ def _files(keras: str) -> Names:
         },
         **members(f"{keras}.constraints", f"{_SRC}.constraints", "maxnorm=MaxNorm nonneg=NonNeg unitnorm=UnitNorm"),
         **members(f"{keras}.losses", f"{_SRC}.losses", "huber_loss=huber"),
+        **members(
+            f"{keras}.utils",
+            f"{_SRC}.saving.legacy.serialization",
+            "class_and_config_for_serialized_keras_object serialize_keras_class_and_config",
+        ),
         f"{keras}.engine.*": (engine, f"{engine}.base_layer", f"{engine}.input_spec", f"{engine}.input_layer", _API),
         **modules(f"{keras}.engine", "network topology", *network),
         **members(f"{keras}.engine.network", f"{engine}.training", "Network=Model"),

@@ -32,7 +32,7 @@ class AttentionLayer(attention.AttentionMechanism, tf.keras.layers.Layer):
         super().__init__(**kwargs)
         self.units = units
         self._setting_names = ("units", *settings)
-        vars(self).update(settings)
+        self.__dict__.update(settings)
         for name, layer in given.items():
             if layer is None and (self._projects_query or name == "memory_layer"):
                 layer = tf.keras.layers.Dense(units, name=name, use_bias=False, dtype=self.dtype or "float32")
@@ -76,7 +76,7 @@ class AttentionLayer(attention.AttentionMechanism, tf.keras.layers.Layer):
     def call(self, inputs: Any, mask: Any = None, setup_memory: bool = False, **kwargs: Any) -> Any:
         if setup_memory:
             memory, *lengths = inputs if isinstance(inputs, (list, tuple)) else [inputs]
-            self.setup_memory(memory, *lengths, memory_mask=tf.nest.flatten(mask)[0])
+            self.setup_memory(memory, lengths[0] if lengths else None, tf.nest.flatten(mask)[0])
             return self.values
         score = attention.mask_score(self._score(inputs[0]), memory_mask=self._mask, score_mask_value=-np.inf)
         alignments = self._alignments(score, inputs[1])

@@ -7,7 +7,7 @@ checkpoint format.
 import abc
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 from tensorflow.python.feature_column import feature_column as core
@@ -58,6 +58,14 @@ def as_sparse(feature: Any) -> tf.SparseTensor:
     return core._to_sparse_input_and_drop_ignore_values(feature)
 
 
+class LookupConfig(NamedTuple):
+    vocabulary_file: str | None
+    keys: tuple[Any, ...] | None
+    num_oov_buckets: int
+    vocab_size: int
+    default_value: int
+
+
 @dataclass(frozen=True)
 class SparseColumn(IdColumn):
     column_name: str
@@ -82,6 +90,10 @@ class SparseColumn(IdColumn):
     @property
     def length(self) -> int:
         return self.bucket_size
+
+    @property
+    def lookup_config(self) -> LookupConfig | None:
+        return None
 
     @property
     def _parse_example_spec(self) -> dict[str, Any]:
@@ -117,6 +129,10 @@ class _SparseColumnKeys(SparseColumn):
     keys: tuple[Any, ...]
     default_value: int
 
+    @property
+    def lookup_config(self) -> LookupConfig:
+        return LookupConfig(None, self.keys, 0, len(self.keys), self.default_value)
+
     def _ids(self, feature: tf.SparseTensor) -> tf.SparseTensor:
         table = lookup_ops.index_table_from_tensor(self.keys, default_value=self.default_value, dtype=self.dtype)
         return table.lookup(feature)
@@ -128,8 +144,13 @@ class _SparseColumnVocabulary(SparseColumn):
     num_oov_buckets: int
     default_value: int
 
-    def _ids(self, feature: tf.SparseTensor) -> tf.SparseTensor:
+    @property
+    def lookup_config(self) -> LookupConfig:
         size = self.bucket_size - self.num_oov_buckets
+        return LookupConfig(self.vocabulary_file, None, self.num_oov_buckets, size, self.default_value)
+
+    def _ids(self, feature: tf.SparseTensor) -> tf.SparseTensor:
+        size = self.lookup_config.vocab_size
         table = lookup_ops.index_table_from_file(self.vocabulary_file, self.num_oov_buckets, size, self.default_value)
         text = feature.values if feature.dtype == tf.string else tf.as_string(feature.values)
         return feature.with_values(table.lookup(text))
@@ -148,6 +169,10 @@ class _WeightedSparseColumn(IdColumn):
     @property
     def length(self) -> int:
         return self.sparse_id_column.length
+
+    @property
+    def lookup_config(self) -> LookupConfig | None:
+        return self.sparse_id_column.lookup_config
 
     @property
     def combiner(self) -> str:  # type: ignore[override]
