@@ -31,8 +31,9 @@ def examples() -> Any:
 
 
 def input_fn() -> Any:
-    rows = tf.data.Dataset.from_tensor_slices((ROWS, [0, 1, 1, 0])).cache().shuffle(4).repeat()
-    return rows.map(lambda x, y: (x, y), num_parallel_calls=2).batch(4).prefetch(1)
+    spec = {"x": tf.FixedLenFeature([2], tf.float32), "word": tf.FixedLenFeature([1], tf.string)}
+    rows = tf.data.Dataset.from_tensor_slices((examples(), [0, 1, 1, 0])).cache().shuffle(4).repeat()
+    return rows.map(lambda x, y: (tf.parse_single_example(x, spec), y), num_parallel_calls=2).batch(4).prefetch(1)
 
 
 def estimators() -> Any:

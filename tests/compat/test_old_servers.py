@@ -1,6 +1,7 @@
 """Exports hold only what 1.15 knows, and compute what they did. tools/old_servers.py asks a real 1.15."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -49,6 +50,24 @@ def test_what_is_written_under_tf_1(tmp_path):
     assert done.stderr.count("1.15 cannot load") == 1 and "because it has: DecodeImage." in done.stderr
 
 
+ONE_EXAMPLE = """\
+import tensorflow as tf
+text = tf.identity(tf.placeholder(tf.string, [], "text"))
+tf.identity(tf.parse_single_example(text, {"a": tf.FixedLenFeature([], tf.float32)})["a"], "result")
+tf.io.write_graph(tf.get_default_graph().as_graph_def(), ".", "graph.pb", as_text=False)
+"""
+
+
+def test_a_graph_without_shapes_still_parses_one_example(tmp_path):
+    done = processes.legacy_train("run", "-c", ONE_EXAMPLE, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr[-3000:]
+    graph_def = tf.GraphDef.FromString((tmp_path / "graph.pb").read_bytes())
+    assert not unknown_to_1_15(graph_def)
+    with tf.Graph().as_default(), tf.Session() as session:
+        tf.import_graph_def(graph_def, name="")
+        assert session.run("result:0", {"text:0": EXAMPLE.SerializeToString()}).tolist() == 2
+
+
 EXAMPLE = tf.train.Example(
     features={"feature": {"a": {"float_list": {"value": [2]}}, "b": {"int64_list": {"value": [1, 5]}}}}
 )
@@ -76,6 +95,26 @@ BUILDERS = {
     "diagonal": lambda: tf.linalg.diag_part(tf.linalg.set_diag(tf.eye(2), [3.0, 4.0])),
     "dataset": lambda: first_rows(
         tf.data.Dataset.range(4).cache().shuffle(4).map(tf.square, 2).interleave(tf.data.Dataset.range, 2, 1, 2)
+    ),
+}
+
+
+def inside_map(build):
+    iterator = tf.data.make_initializable_iterator(tf.data.Dataset.range(1).map(lambda _: build()))
+    with tf.control_dependencies([iterator.initializer]):
+        return iterator.get_next()
+
+
+def records():
+    return tf.data.Dataset.from_tensors(EXAMPLE.SerializeToString()).repeat(2)
+
+
+BUILDERS |= {
+    **{f"{name}, inside map": partial(inside_map, build) for name, build in BUILDERS.items() if name != "dataset"},
+    "records": lambda: first_rows(records().map(lambda one: parsed(tf.io.parse_single_example(one, SPEC)))),
+    "batches": lambda: first_rows(records().batch(2).map(lambda two: parsed(tf.io.parse_example(two, SPEC)))),
+    "nested datasets": lambda: first_rows(
+        tf.data.Dataset.range(4).flat_map(lambda n: tf.data.Dataset.range(n).shuffle(4).map(tf.square, 2).cache())
     ),
 }
 

@@ -62,3 +62,18 @@ sys.setprofile(None)
 print("call" in calls, "tf__call" in calls)
 """
     assert processes.legacy_train("run", "-c", program, cwd=tmp_path).stdout == "True False\n"
+
+
+def test_a_convolution_with_a_leaky_relu_trains_without_an_error_message(tmp_path):
+    program = """\
+import tensorflow as tf
+x = tf.placeholder(tf.float32, [1, 1, 3, 1])
+kernel, bias = tf.Variable([[[[2.0]]]]), tf.Variable([2.0])
+sums = tf.nn.bias_add(tf.nn.conv2d(x, kernel, [1, 1, 1, 1], "VALID"), bias)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    for leaky in tf.nn.leaky_relu(sums, 0.25), tf.nn.leaky_relu(2 * x + 2, -0.25):
+        print(session.run([*tf.gradients(leaky, x), tf.square(leaky)], {x: [[[[-3], [-1], [1]]]]})[0].ravel().tolist())
+"""
+    done = processes.legacy_train("run", "-c", program, cwd=tmp_path)
+    assert (done.stdout, done.stderr) == ("[0.5, 0.5, 2.0]\n[-0.5, -0.5, 2.0]\n", "")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import tensorflow.compat.v1 as tf
 from tensorflow.python.framework import op_def_registry
 
-from legacy_compat.for_old_servers import known
+from legacy_compat.for_old_servers import functions, known
 from legacy_compat.for_old_servers.rewrites import HELPERS, REWRITES, Nodes
 
 # Hints, checks and labels, which change no result.
@@ -53,7 +53,15 @@ def _drop_newer_attributes(nodes: Iterable[tf.NodeDef]) -> set[str]:
     return obstacles
 
 
-def _retire_helpers(graph_def: tf.GraphDef) -> None:
+def _empty(node: tf.NodeDef, in_function: bool) -> None:
+    if in_function:  # where a placeholder is not allowed
+        node.op = "NoOp"
+    else:
+        node.op = "Placeholder"
+        node.attr["dtype"].type = tf.resource.as_datatype_enum
+
+
+def _retire_helpers(graph_def: tf.GraphDef, in_function: bool) -> None:
     """They keep their names, which the contexts of loops and branches may list."""
     helpers = [node for node in graph_def.node if node.op in HELPERS]
     used = {name.partition(":")[0] for node in graph_def.node for name in node.input} if helpers else set()
@@ -66,17 +74,24 @@ def _retire_helpers(graph_def: tf.GraphDef) -> None:
             node.input.insert(0, node.input[0])
             node.attr["T"].list.type.extend([seed_type] * 2)
         else:
-            node.op = "Placeholder"
-            node.attr["dtype"].type = tf.resource.as_datatype_enum
+            _empty(node, in_function)
 
 
-def downgrade(graph_def: tf.GraphDef) -> set[str]:
-    """Changes the graph in place, without changing what it computes. Returns what 1.15 still cannot run."""
+def _rewrite(graph_def: tf.GraphDef, in_function: bool = False) -> None:
     rewritten = [node for node in graph_def.node if node.op in REWRITES]
     if rewritten:
         nodes = Nodes(graph_def)
         for node in rewritten:
             REWRITES[node.op](node, nodes)
-        _retire_helpers(graph_def)
+        _retire_helpers(graph_def, in_function)
+
+
+def downgrade(graph_def: tf.GraphDef) -> set[str]:
+    """Changes the graph in place, without changing what it computes. Returns what 1.15 still cannot run."""
+    _rewrite(graph_def)
+    for function in graph_def.library.function:
+        if any(node.op in REWRITES for node in function.node_def):
+            with functions.as_graph(function) as body:
+                _rewrite(body, in_function=True)
     inner = (function.node_def for function in graph_def.library.function)
     return _drop_newer_attributes(itertools.chain(graph_def.node, *inner))

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import tensorflow.compat.v1 as tf
 
+# Today one op parses both one example and a batch, and a saved graph may have no shapes to tell which.
+SINGLE_EXAMPLE = "_single_example"
 _OLD_STATELESS = {
     "StatelessRandomUniformV2": "StatelessRandomUniform",
     "StatelessRandomNormalV2": "StatelessRandomNormal",
@@ -24,6 +26,11 @@ class Nodes:
     def constant(self, tensor: str) -> list | None:
         node = self.producer(tensor)
         return tf.make_ndarray(node.attr["value"].tensor).tolist() if node.op == "Const" else None
+
+    def is_scalar(self, tensor: str) -> bool:
+        shapes = self.producer(tensor).attr.get("_output_shapes")
+        index = tensor.partition(":")[2] or "0"
+        return shapes is not None and index.isdigit() and tf.TensorShape(shapes.list.shape[int(index)]).rank == 0
 
     def add(self, beside: tf.NodeDef, suffix: str, op: str, inputs: list[str]) -> tf.NodeDef:
         return self._graph_def.node.add(
@@ -61,15 +68,17 @@ def _parse_example(node: tf.NodeDef, nodes: Nodes) -> None:
     dense = nodes.constant(dense_keys)
     if sparse is None or dense is None or node.attr["ragged_value_types"].list.type:
         return
-    producer = nodes.producer(serialized)
-    shapes = producer.attr["_output_shapes"].list.shape if "_output_shapes" in producer.attr else None
-    shape = shapes[int(serialized.partition(":")[2] or 0)] if shapes else None
-    if shape is not None and not shape.unknown_rank and not shape.dim:
+    if SINGLE_EXAMPLE in node.attr or nodes.is_scalar(serialized):
         node.attr["sparse_keys"].list.s.extend(sparse)
         node.attr["dense_keys"].list.s.extend(dense)
         for name in ("sparse_keys", "dense_keys"):
             node.attr[name].list.SetInParent()
-        return _become(node, "ParseSingleExample", [serialized, *defaults], "ragged_value_types ragged_split_types")
+        return _become(
+            node,
+            "ParseSingleExample",
+            [serialized, *defaults],
+            f"{SINGLE_EXAMPLE} ragged_value_types ragged_split_types",
+        )
     keys = [nodes.add_text(node, f"key_{index}", key, like=dense_keys) for index, key in enumerate([*sparse, *dense])]
     node.attr["Nsparse"].i = len(sparse)
     node.attr["Ndense"].i = len(dense)

@@ -3,9 +3,12 @@
 import gzip
 import io
 import pickle
+import re
 from typing import Any
 
 from legacy_compat.old_python import text
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class _TextLines:
@@ -38,6 +41,11 @@ class _Zipped(_TextLines, gzip.GzipFile):  # type: ignore[misc]
 
 
 class _Text(io.TextIOWrapper):
+    def read(self, size: int | None = -1) -> Any:
+        """A whole file that is plainly no text, such as an image, comes as bytes."""
+        data = super().read(size)
+        return text.as_bytes(data) if size == -1 and "\0" in data and _UNDECODED.search(data) else data
+
     def write(self, data: Any) -> int:
         return super().write(text.as_text(data))
 

@@ -124,3 +124,12 @@ def test_a_yaml_model_runs_no_code(tmp_path):
     with pytest.raises(yaml.YAMLError):
         tf.keras.models.model_from_yaml(f"!!python/object/apply:os.mkdir ['{tmp_path / 'made'}']")
     assert not (tmp_path / "made").exists()
+
+
+def test_gfile_reads_an_image_as_bytes_but_refuses_text_in_another_encoding(tmp_path):
+    image = b"\xff\xd8\xff\xe0\x00\x10JFIF\x00"
+    (tmp_path / "a.jpg").write_bytes(image)
+    (tmp_path / "a.txt").write_bytes("café".encode("latin-1"))
+    assert tf.gfile.FastGFile(str(tmp_path / "a.jpg"), "r").read() == image
+    with pytest.raises(UnicodeDecodeError):
+        tf.gfile.GFile(str(tmp_path / "a.txt"), "r").read()

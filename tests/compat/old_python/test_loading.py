@@ -115,3 +115,13 @@ def test_pytest_takes_the_option(tmp_path, command):
 def test_another_python_is_refused():
     finished = legacy_train("run", "--python", "2.5", "-c", "pass")
     assert finished.returncode == 2 and "--python takes 2 or 3.6, not '2.5'" in finished.stderr
+
+
+def test_an_image_read_without_b_comes_as_bytes_and_odd_text_stays_text(tmp_path):
+    (tmp_path / "image").write_bytes(b"\xff\xd8\xc3\xa9\x00\x10")
+    (tmp_path / "text").write_bytes(b"a\x00 b")
+    write(
+        tmp_path, main="import struct\nprint struct.unpack('6B', open('image').read()), open('text').read().split(' ')"
+    )
+    finished = legacy_train("run", "--python", "2", "main.py", cwd=tmp_path)
+    assert finished.stdout == "(255, 216, 195, 169, 0, 16) ['a\\x00', 'b']\n", finished.stderr

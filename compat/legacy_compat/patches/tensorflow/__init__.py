@@ -1,6 +1,7 @@
 """What today's TensorFlow does differently from 1.15 and 2.15."""
 
 WITH_TENSORFLOW = {
+    "binary_reads": (1,),
     "boolean_features": (1, 2),
     "built_with_cuda": (1, 2),
     "control_marks": (1, 2),
@@ -10,6 +11,7 @@ WITH_TENSORFLOW = {
     "exports_for_1_15": (1,),
     "foreign_lambdas": (1, 2),
     "generator_casts": (1,),
+    "leaky_relu_gradient": (1, 2),
     "old_arguments": (1,),
     "old_graph_files": (1, 2),
     "old_signatures": (1,),

@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 from tensorflow.python.framework import graph_io, meta_graph
+from tensorflow.python.ops import gen_parsing_ops
 
 from legacy_compat import hooks
 
@@ -28,7 +29,25 @@ def _downgraded(graph_def: tf.GraphDef) -> tf.GraphDef:
     return graph_def
 
 
+def _mark_single_examples() -> None:
+    todays = gen_parsing_ops.parse_example_v2
+
+    @functools.wraps(todays)
+    def parse_example_v2(serialized: Any, *args: Any, **kwargs: Any) -> Any:
+        from legacy_compat.for_old_servers.rewrites import SINGLE_EXAMPLE
+
+        parsed = todays(serialized, *args, **kwargs)
+        if not tf.executing_eagerly():
+            for tensor in tf.nest.flatten(parsed)[:1]:
+                if tensor.op.inputs[0].shape.rank == 0:
+                    tensor.op._set_attr(SINGLE_EXAMPLE, tf.AttrValue(b=True))
+        return parsed
+
+    gen_parsing_ops.parse_example_v2 = parse_example_v2
+
+
 def apply() -> None:
+    _mark_single_examples()
     create = meta_graph.create_meta_graph_def
     freeze = tf.graph_util.convert_variables_to_constants
     write = graph_io.write_graph
