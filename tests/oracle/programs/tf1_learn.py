@@ -262,3 +262,12 @@ def case_mnist():
     raw = mnist.read_data_sets(folder, dtype=tf.uint8, reshape=False, validation_size=0).test
     batches = [sets.train.next_batch(2, shuffle=False) for _ in range(3)]
     return batches, sets.train.epochs_completed, sets.validation.images, raw.images, raw.labels
+
+
+def case_a_weight_for_each_label():
+    head = learn.multi_label_head(3, weight_column_name="weight", metric_class_ids=[0, 2])
+    features, labels = {"weight": tf.constant([[1.0, 2, 3], [5, 1, 0.5]])}, tf.constant([[1, 0, 0], [0, 1, 1]])
+    made = head.create_model_fn_ops(features, "eval", labels, logits=tf.constant([[1.0, 0.5, -2], [2, -1, 0.25]]))
+    with tf.Session() as session:
+        session.run(tf.local_variables_initializer())
+        return session.run([made.loss, {key: pair[1] for key, pair in made.eval_metric_ops.items()}])

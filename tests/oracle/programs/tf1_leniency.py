@@ -154,3 +154,12 @@ def case_keras_losses():
 def case_default_layer_names():
     names = "ConvLSTM2D L2Norm MyL2Norm BlockV2 ResNet50V2 Conv2DTranspose FC1 Conv3x3 A1B2 VGG16Block"
     return [type(name, (tf.keras.layers.Layer,), {})().name for name in names.split()]
+
+
+def case_a_number_bounds_nan():
+    x = tf.placeholder(tf.float32, [None])
+    bounded = [tf.maximum(2.0, x), tf.math.minimum(2.0, x), tf.maximum(x, 2.0)]
+    with tf.Session() as session:
+        values = session.run(bounded, {x: [np.nan, 1, 3]})
+        gradients = [session.run(tf.gradients(one, x), {x: [1, 2, 3]}) for one in bounded]
+    return [value.astype(str) for value in values], gradients, [(one.name, one.shape.as_list()) for one in bounded]

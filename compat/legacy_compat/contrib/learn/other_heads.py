@@ -35,18 +35,19 @@ class _LabelsHead(SingleHead):
         return tf.nn.sigmoid_cross_entropy_with_logits(labels=tf.cast(labels, tf.float32), logits=logits)
 
     def _metrics(self, labels: tf.Tensor, predictions: Tensors, weights: Any) -> Tensors:
-        def areas(truth: tf.Tensor, scores: tf.Tensor, suffix: str) -> Tensors:
+        def areas(truth: tf.Tensor, scores: tf.Tensor, weights: Any, suffix: str) -> Tensors:
             return {
                 f"auc{suffix}": tf.metrics.auc(truth, scores, weights),
                 f"auc_precision_recall{suffix}": tf.metrics.auc(truth, scores, weights, curve="PR"),
             }
 
         scores, classes = predictions["probabilities"], predictions["classes"]
-        metrics = {"accuracy": tf.metrics.accuracy(labels, classes, weights), **areas(labels, scores, "")}
+        metrics = {"accuracy": tf.metrics.accuracy(labels, classes, weights), **areas(labels, scores, weights, "")}
         for index in self._class_ids:
             column = slice(index, index + 1)
-            metrics |= class_metrics(index, labels[:, column], classes[:, column], predictions, weights)
-            metrics |= areas(labels[:, column], scores[:, column], f"/class{index}")
+            own = None if weights is None else (weights * tf.ones_like(scores))[:, column]
+            metrics |= class_metrics(index, labels[:, column], classes[:, column], predictions, own)
+            metrics |= areas(labels[:, column], scores[:, column], own, f"/class{index}")
         return metrics
 
 

@@ -3,6 +3,7 @@
 WITH_TENSORFLOW = {
     "binary_reads": (1,),
     "boolean_features": (1, 2),
+    "bounded_nan": (1,),
     "built_with_cuda": (1, 2),
     "control_marks": (1, 2),
     "cudnn_layers": (1, 2),
