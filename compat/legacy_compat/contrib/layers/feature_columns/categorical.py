@@ -58,7 +58,7 @@ def as_sparse(feature: Any) -> tf.SparseTensor:
     return core._to_sparse_input_and_drop_ignore_values(feature)
 
 
-class LookupConfig(NamedTuple):
+class _LookupConfig(NamedTuple):
     vocabulary_file: str | None
     keys: tuple[Any, ...] | None
     num_oov_buckets: int
@@ -92,7 +92,7 @@ class SparseColumn(IdColumn):
         return self.bucket_size
 
     @property
-    def lookup_config(self) -> LookupConfig | None:
+    def lookup_config(self) -> _LookupConfig | None:
         return None
 
     @property
@@ -130,8 +130,8 @@ class _SparseColumnKeys(SparseColumn):
     default_value: int
 
     @property
-    def lookup_config(self) -> LookupConfig:
-        return LookupConfig(None, self.keys, 0, len(self.keys), self.default_value)
+    def lookup_config(self) -> _LookupConfig:
+        return _LookupConfig(None, self.keys, 0, len(self.keys), self.default_value)
 
     def _ids(self, feature: tf.SparseTensor) -> tf.SparseTensor:
         table = lookup_ops.index_table_from_tensor(self.keys, default_value=self.default_value, dtype=self.dtype)
@@ -145,9 +145,9 @@ class _SparseColumnVocabulary(SparseColumn):
     default_value: int
 
     @property
-    def lookup_config(self) -> LookupConfig:
+    def lookup_config(self) -> _LookupConfig:
         size = self.bucket_size - self.num_oov_buckets
-        return LookupConfig(self.vocabulary_file, None, self.num_oov_buckets, size, self.default_value)
+        return _LookupConfig(self.vocabulary_file, None, self.num_oov_buckets, size, self.default_value)
 
     def _ids(self, feature: tf.SparseTensor) -> tf.SparseTensor:
         size = self.lookup_config.vocab_size
@@ -171,7 +171,7 @@ class _WeightedSparseColumn(IdColumn):
         return self.sparse_id_column.length
 
     @property
-    def lookup_config(self) -> LookupConfig | None:
+    def lookup_config(self) -> _LookupConfig | None:
         return self.sparse_id_column.lookup_config
 
     @property
