@@ -25,6 +25,14 @@ def _op_types(graph: tf.Graph, train_op: Any, iterators: list[Any]) -> set[str]:
     return types | {node.op for function in graph.as_graph_def().library.function for node in function.node_def}
 
 
+def _prefix(model_dir: str, step: int) -> str:
+    return os.path.join(model_dir, layout.POSITION_FOLDER, f"step-{step}")
+
+
+def has_position(model_dir: str, step: int) -> bool:
+    return bool(files.gfile.exists(_prefix(model_dir, step) + ".json"))
+
+
 class InputPosition(Monitor):
     """Goes after the hook that initialises the iterators, since TensorFlow restores only into initialised ones."""
 
@@ -52,12 +60,9 @@ class InputPosition(Monitor):
         saveables = [tf.data.experimental.make_saveable_from_iterator(one, "ignore") for one in iterators]
         self._saver = tf.train.Saver(saveables, max_to_keep=None, name="save_input_position")
 
-    def _prefix(self, step: int) -> str:
-        return os.path.join(self._folder, f"step-{step}")
-
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
         self._is_ready = True
-        prefix = self._prefix(self.progress.step)
+        prefix = _prefix(self._model_dir, self.progress.step)
         record = files.read_record(prefix + ".json", _FORMAT_VERSION)
         if record is None or self._saver is None:
             return
@@ -76,7 +81,7 @@ class InputPosition(Monitor):
         if self._saver is None or not self._is_ready:
             return
         files.gfile.makedirs(self._folder)
-        prefix = self._prefix(step)
+        prefix = _prefix(self._model_dir, step)
         try:
             self._saver.save(session, prefix, write_meta_graph=False, write_state=False)
         except (tf.errors.UnimplementedError, tf.errors.FailedPreconditionError) as error:

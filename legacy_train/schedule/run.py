@@ -12,6 +12,7 @@ from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.job_specs import check_input_fn
 from legacy_train.estimator.old_steps import describe
 from legacy_train.estimator.spec import ModeKeys, checked_hooks
+from legacy_train.runtime.input_position import has_position
 from legacy_train.runtime.monitor import Monitor
 from legacy_train.schedule import epochs as epoch_input
 from legacy_train.schedule.cycles import Cycle, History, cycle_from, epoch_cycles
@@ -98,7 +99,9 @@ def _train(
     if steps is None and is_resumed:
         steps = epoch_input.count_batches(describe(estimator), epoch_input.for_epochs(input_fn, epochs), ModeKeys.TRAIN)
     end = history.cycle_start + steps if steps and steps > 0 else None
-    if is_resumed and end and not estimator.config.exact_resume:
+    # A call removes its position as it ends, a moment before the history says that it has.
+    ends_by_itself = estimator.config.exact_resume and has_position(estimator.model_dir, history.step)
+    if is_resumed and end and not ends_by_itself:
         notes.info("Going on with the cycle that was interrupted at step %d, up to step %d.", history.step, end)
         limit = min(end, max_steps or end)
     if limit is None or history.step < limit:

@@ -69,6 +69,8 @@ def remove_input_positions(model_dir: str, kept_steps: Collection[int] = ()) -> 
     """Removes the stored positions of the input, and their folder once it is empty."""
     folder = os.path.join(model_dir, layout.POSITION_FOLDER)
     steps = {name: layout.position_step(name) for name in files.names_in(folder)} if files.is_folder(folder) else {}
-    _erase_files(folder, [name for name, step in steps.items() if step is not None and step not in kept_steps])
+    unwanted = [name for name, step in steps.items() if step is not None and step not in kept_steps]
+    # Records go first: after a kill, one that had outlived its data would look like damage.
+    _erase_files(folder, sorted(unwanted, key=lambda name: not name.endswith(".json")))
     if steps and is_real_folder(folder) and not files.names_in(folder):
         erase(folder)

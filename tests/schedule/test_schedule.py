@@ -1,6 +1,7 @@
 import random
 
 import pytest
+import tensorflow.compat.v1 as tf
 
 from legacy_train import epoch_cycles, run_schedule
 from tests import toy
@@ -58,6 +59,32 @@ def test_interrupted_evaluation_repeats_no_training(tmp_path):
     with pytest.raises(toy.Interrupt):
         run_schedule(toy.model(tmp_path), unknown_length, toy.one_epoch, 1, eval_hooks=[toy.InterruptAt(4)])
     assert steps(run_schedule(toy.model(tmp_path), unknown_length, toy.one_epoch, 1)) == [(1, 4)]
+
+
+@pytest.mark.parametrize("cycle", [1, 2])
+@pytest.mark.parametrize("moment", ["after the last save", "after the call"])
+def test_exact_resume_repeats_no_cycle_that_was_cut_off_at_its_end(tmp_path, cycle, moment):
+    class InterruptAtEnd(tf.train.SessionRunHook):
+        def end(self, session):
+            if moment == "after the last save" and session.run(tf.train.get_global_step()) == 4 * cycle:
+                raise toy.Interrupt
+
+    model = toy.model(tmp_path / "broken", exact_resume=True)
+    train = model.train
+
+    def train_and_interrupt(*args, **options):
+        if train(*args, **options).get_variable_value("global_step") == 4 * cycle:
+            raise toy.Interrupt
+
+    model.train = train_and_interrupt
+    with pytest.raises(toy.Interrupt):
+        run_schedule(model, toy.one_epoch, toy.one_epoch, 3, train_hooks=[InterruptAtEnd()])
+    resumed, unbroken = (
+        run_schedule(toy.model(tmp_path / name, exact_resume=True), toy.one_epoch, toy.one_epoch, 3)
+        for name in ("broken", "unbroken")
+    )
+    assert steps(resumed) == [(1, 4), (1, 8), (1, 12)]
+    assert resumed == unbroken
 
 
 def test_limits(tmp_path):

@@ -1,5 +1,7 @@
 """Nothing of the user's is deleted, whatever it is called and wherever a link leads."""
 
+import os
+
 import pytest
 
 from legacy_train import estimator
@@ -42,6 +44,23 @@ def test_training_removes_its_own_leftovers_only(tmp_path, exact_resume):
     write(tmp_path, *USERS, *LEFTOVERS)
     toy.model(tmp_path, exact_resume=exact_resume).train(toy.one_epoch)
     assert present(tmp_path, USERS + LEFTOVERS) == USERS
+
+
+@pytest.mark.parametrize("removed", [1, 2])
+def test_a_half_removed_input_position_is_no_damage(tmp_path, monkeypatch, removed):
+    unlink, gone = os.unlink, []
+
+    def interrupted(path):
+        unlink(path)
+        gone.extend([path] * ("input_position" in str(path)))
+        if len(gone) == removed:
+            raise toy.Interrupt
+
+    with monkeypatch.context() as patch, pytest.raises(toy.Interrupt):
+        patch.setattr(os, "unlink", interrupted)
+        toy.model(tmp_path, exact_resume=True).train(toy.one_epoch)
+    assert toy.step_of(toy.model(tmp_path, exact_resume=True).train(toy.one_epoch)) == 8
+    assert not (tmp_path / "input_position").exists()
 
 
 def test_leftovers_of_a_saver_hook_go_by_its_own_basename(tmp_path):
