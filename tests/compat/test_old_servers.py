@@ -68,9 +68,8 @@ def test_a_graph_without_shapes_still_parses_one_example(tmp_path):
         assert session.run("result:0", {"text:0": EXAMPLE.SerializeToString()}).tolist() == 2
 
 
-EXAMPLE = tf.train.Example(
-    features={"feature": {"a": {"float_list": {"value": [2]}}, "b": {"int64_list": {"value": [1, 5]}}}}
-)
+FEATURES = {"a": tf.train.Feature(float_list={"value": [2]}), "b": tf.train.Feature(int64_list={"value": [1, 5]})}
+EXAMPLE = tf.train.Example(features=tf.train.Features(feature=FEATURES))
 SPEC = {"a": tf.FixedLenFeature([], tf.float32), "b": tf.VarLenFeature(tf.int64)}
 
 
