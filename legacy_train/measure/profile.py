@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import os
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from legacy_train.runtime.monitor import Monitor
 from legacy_train.storage import files
 
 _OPS_SHOWN = 10
+# oneDNN, which some processors have on by default, renames the ops that it takes over.
+_ONE_DNN_PREFIX = re.compile(r"^_Mkl(Native)?")
 
 
 class OpCost(NamedTuple):
@@ -86,6 +89,6 @@ class _Tracer(Monitor):
         for device in self.last.dev_stats:
             # The other entries, such as /host:CPU, list the same ops again by thread or stream.
             for node in device.node_stats if device.device.startswith("/job:") else ():
-                kind = node.timeline_label.partition(" = ")[2].partition("(")[0]
+                kind = _ONE_DNN_PREFIX.sub("", node.timeline_label.partition(" = ")[2].partition("(")[0])
                 if node.node_name != "_SOURCE":
                     self.seconds[node.node_name, kind] += node.all_end_rel_nanos / 1e9

@@ -8,7 +8,7 @@ import tf_keras as keras
 
 from legacy_train import measure
 from legacy_train.measure import workload
-from tests import toy
+from tests import processes, toy
 from tests.clock import Clock
 
 
@@ -47,6 +47,23 @@ def test_slow_op_is_blamed_and_traced(tmp_path, slowly):
     assert [op.seconds for op in result.ops] == sorted((op.seconds for op in result.ops), reverse=True)
     assert sum(op.share for op in result.ops) == pytest.approx(1)
     assert "PyFunc" in {event["name"] for event in json.loads(trace.read_text())["traceEvents"]}
+
+
+def test_ops_keep_their_types_under_one_dnn(tmp_path):
+    script = tmp_path / "profiled.py"
+    script.write_text("""
+import tensorflow as tf
+from legacy_train import measure
+
+model = tf.keras.Sequential([tf.keras.layers.Conv2D(4, 3), tf.keras.layers.Flatten(), tf.keras.layers.Dense(2)])
+model.build([None, 8, 8, 3])
+model.compile("sgd", "mse")
+batches = lambda: tf.data.Dataset.from_tensors((tf.ones([4, 8, 8, 3]), tf.ones([4, 2])))
+print(*(op.type for op in measure.profile_model(model, batches, steps=1, warmup_steps=1).ops))
+""")
+    done = processes.legacy_train("run", "--tf", 2, script, TF_ENABLE_ONEDNN_OPTS="1")
+    assert "MatMul" in done.stdout.split(), done.stderr[-4000:]
+    assert "Conv2DBackpropFilter" in done.stdout and "Mkl" not in done.stdout
 
 
 def test_two_replicas_take_two_batches_a_step(tmp_path):
