@@ -20,6 +20,8 @@ from legacy_train.runtime.saving import Checkpointer
 
 # Shorter than a restart takes, or tasks that are restarted one by one would take turns to outlive each other.
 _LOST_SECS = 2
+# Runs with this key draw their step ids from a sequence of their own. Any number will do that all tasks share.
+_MEETING_KEY = 0x6D656574
 
 
 class Agreement(Monitor):
@@ -33,13 +35,18 @@ class Agreement(Monitor):
             self._everyone = strategy.reduce(tf.distribute.ReduceOp.SUM, self._mine, axis=None)
         self._is_watching = threading.Event()
 
-    def _vote(self, session: tf.Session, stop: bool = False, save: bool = False) -> np.ndarray:
+    def _vote(
+        self, session: tf.Session, stop: bool = False, save: bool = False, options: tf.RunOptions | None = None
+    ) -> np.ndarray:
         signalled = [number in signals.pending for number in signals.NUMBERS]
-        return session.run(self._everyone, {self._mine: [self.progress.step, stop, save, *signalled]})
+        return session.run(self._everyone, {self._mine: [self.progress.step, stop, save, *signalled]}, options)
 
     def meet(self, session: tf.Session) -> None:
-        """Waits for every task. None may save or step while another is still initialising or restoring."""
-        self._vote(session)
+        """Waits for every task, even for one that is still in the step that found the input empty.
+
+        TensorFlow gives a failed step's id to the next collective, which that task would wipe out as it cleans up.
+        """
+        self._vote(session, options=tf.RunOptions(experimental={"collective_graph_key": _MEETING_KEY}))
 
     def after_create_session(self, session: tf.Session, coord: Any) -> None:
         steps, stop, *_ = self._vote(session, self.progress.stop_requested)

@@ -49,6 +49,9 @@ class Role:
     def around_steps(self, loop: StepLoop, guard: Guard) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
+    def meet(self, session: tf.Session) -> None:
+        """Waits for the tasks that take each step together with this one."""
+
     def announce(self, finished: bool) -> None:
         """Tells the other tasks that the call has begun, or is over."""
 
@@ -111,9 +114,12 @@ class _Synchronous(_Chief):
 
     def open_session(self, prepare: OpenSession, join: OpenSession) -> tf.Session:
         session = super().open_session(prepare, join)
+        self.meet(session)  # none may save or step while another is still initialising or restoring
+        return session
+
+    def meet(self, session: tf.Session) -> None:
         if self._agreement:
             self._agreement.meet(session)
-        return session
 
     def close(self) -> None:
         if self._agreement:

@@ -146,6 +146,7 @@ class Trainer:
             loop.start()
             with self._call.guard.protecting(self._save_now):
                 loop.run()
+                self._call.role.meet(loop.session)
                 loop.finish()
                 signals.attend()  # before the position goes, or the rerun would train this call again
         if self.saved_prefix:  # after a finished call, the next one reads its input from the start

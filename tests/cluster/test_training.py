@@ -57,6 +57,14 @@ def test_placement_reaches_one_machines_accuracy(tmp_path, alone, placement, ser
         assert result["loss"] == pytest.approx(alone["loss"], rel=1e-3)
 
 
+@pytest.mark.parametrize("shape", ["--placement all_reduce", "--placement hybrid --ps 1"])
+def test_synchronous_job_ends_with_its_input_though_the_chief_lags(tmp_path, shape):
+    job = [processes.PROGRAMS / "lagging_chief.py", tmp_path]
+    done = processes.legacy_train("launch", "--workers", 2, "--max_restarts", 0, *shape.split(), *job)
+    assert done.returncode == 0, done.stderr[-4000:]
+    assert facts(done.stdout, "step") == [{"step": 4}]
+
+
 def test_sync_replicas_with_an_evaluator(tmp_path):
     (result,) = facts(
         launch(tmp_path, "--workers 2 --ps 1 --evaluator --max_restarts 0", "sync_replicas").stdout, "step"
