@@ -36,7 +36,7 @@ def flushing(call: Callable[..., T]) -> Callable[..., T]:
     switches = _switches()
     assert switches, "Ask can_flush first."
     flush, restore = switches
-    earlier_state = ctypes.create_string_buffer(64)
+    earlier_state = ctypes.byref(ctypes.create_string_buffer(64))
 
     def flushed(*args: Any) -> T:
         flush(earlier_state)

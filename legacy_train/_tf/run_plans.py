@@ -1,6 +1,7 @@
 """What a run's fetches and feeds stand for. All of it raises `Unusual` rather than differ from TensorFlow."""
 
 import collections
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -19,6 +20,7 @@ _ELEMENTS = {
 }
 _DICTS = (dict, collections.OrderedDict)
 _PLAIN_VALUES = (np.ndarray, np.generic, float, int, list, tuple, str, bytes)
+_EXPANSIONS = session_module._REGISTERED_EXPANSIONS
 _HANDLE_OPS = ("GetSessionHandle", "GetSessionHandleV2")
 # The conversion that this TensorFlow gives a fed value.
 _as_array = getattr(getattr(session_module, "numpy_compat", None), "np_asarray", np.asarray)
@@ -76,10 +78,13 @@ class _Feed:
         self._type = tensor.dtype.as_numpy_dtype
         self._dtype = np.dtype(self._type)
         self._is_floating = tensor.dtype.is_floating
-        self._fitted: tuple[Any, Any] = (None, None)  # the tensor's shape, which can change, and an array's
+        # The tensor's shape, which can change, and that of the last array that fitted it.
+        self._fitted: tuple[Any, Any] = (None, None)
 
     def array(self, value: Any) -> np.ndarray:
-        if type(value) is np.ndarray and value.dtype == self._dtype:
+        if type(value) is np.ndarray and (value.dtype is self._dtype or value.dtype == self._dtype):
+            if self._fitted[0] is self._tensor._shape_val and self._fitted[1] == value.shape:
+                return value
             array = value
         elif not isinstance(value, _PLAIN_VALUES):
             raise Unusual
@@ -103,7 +108,7 @@ class _Feed:
 
 def _restrictions(graph: tf.Graph) -> tuple[int, int, int]:
     """Changes whenever something that could be fed or fetched might no longer be."""
-    return len(graph._unfeedable_tensors), len(graph._unfetchable_ops), len(session_module._REGISTERED_EXPANSIONS)
+    return len(graph._unfeedable_tensors._storage), len(graph._unfetchable_ops), len(_EXPANSIONS)
 
 
 class Plan:
@@ -123,7 +128,8 @@ class Plan:
         self._targets = [op._c_op for op in targets.values()]
         self._feeds = [_Feed(tensor) for tensor in fed]
         places = {identity: place for place, identity in enumerate(tensors)}
-        self._places = [places.get(id(one), -1) for one in fetched]
+        # The last place is an op's. One more is picked, so that the result is always a tuple.
+        self._pick = operator.itemgetter(*(places.get(id(one), -1) for one in fetched), -1)
         self._call = call
 
     def is_stale(self, graph: tf.Graph) -> bool:
@@ -141,7 +147,7 @@ class Plan:
             return None
         results = session._do_call(self._call, session, options, feeds, self._outputs, self._targets, metadata)
         results.append(None)  # what an op gives
-        return list(map(results.__getitem__, self._places))
+        return [*self._pick(results)[:-1]]
 
 
 def plan_for(graph: tf.Graph, leaves: list[Any], keys: list[Any], call: Callable[..., Any]) -> Plan | None:

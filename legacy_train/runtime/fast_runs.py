@@ -16,14 +16,11 @@ _MOST_PLANS = 256
 Usual = Callable[..., Any]
 
 
-def run(usual: Usual, session: tf.Session, fetches: Any, feeds: Any, options: Any, metadata: Any) -> Any:
-    """For a session that a script runs itself. Its runner lives in it and never refers to it, so both go together."""
-    runner = session.__dict__.get("_legacy_runner") or session.__dict__.setdefault("_legacy_runner", Runner())
-    return runner.run(usual, session, fetches, feeds, options, metadata)
-
-
 class Runner:
-    """The plans of one session. They go through `entry` or, without one, each finds its faster thread by itself."""
+    """The plans of one session. They go through `entry` or, without one, each finds its faster thread by itself.
+
+    It never refers to its session, so the session may hold it.
+    """
 
     def __init__(self, entry: direct_run.Entry | None = None) -> None:
         self._entry = entry

@@ -2,11 +2,12 @@ from tests import processes
 
 PROGRAM = """\
 import hashlib, re
+import numpy as np
 import tensorflow as tf
 def attempt(make):
     try:
         make()
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RuntimeError) as error:
         print(type(error).__name__, re.sub("0x[0-9a-f]+", "", str(error)))
 tf.set_random_seed(1)
 net = tf.placeholder(tf.float32, [None, 4, 4, 2])
@@ -23,6 +24,29 @@ with tf.control_dependencies(tf.get_collection(tf.GraphKeys.UPDATE_OPS)):
     tf.train.AdamOptimizer().minimize(loss, colocate_gradients_with_ops=True)
 tf.train.Saver()
 tf.square([loss, loss])
+for value in 0, 0.0, -0.0, False, "", b"", [], [0], (0.0,), [0, 0.0], np.float64(0), np.zeros(1, "i"), np.zeros((1, 1)):
+    for dtype, shape in (None, None), (tf.float64, None), (tf.int32, [2]), (None, [1]), (None, None):
+        attempt(lambda: tf.constant(value, dtype, shape))
+with tf.device("/job:ps"):
+    table = tf.get_variable("table", [2])
+with tf.device(tf.train.replica_device_setter(2)), tf.name_scope("outer") as scope:
+    other = tf.get_variable("other", initializer=table.initialized_value())
+    tf.assign(table, other, name=scope)
+    with tf.colocate_with(other), tf.control_dependencies([loss]):
+        moved = tf.assign_add(table, tf.square(table)).op
+groups = table.initializer.node_def.attr["_class"]
+for change in lambda: moved._clear_attr("_class"), lambda: moved._set_attr("_class", groups):
+    print(moved.colocation_groups())
+    change()
+    with tf.colocate_with(moved):
+        tf.constant(1)
+with tf.get_default_graph().gradient_override_map({"Square": "Identity"}), tf.container("box"):
+    tf.gradients(tf.square(tf.get_variable("boxed", [])), tf.global_variables())
+inside = []
+tf.while_loop(lambda i: i < 1, lambda i: inside.append(i + 1) or inside[0], [0])
+attempt(lambda: tf.square(inside[0]))
+attempt(lambda: moved.get_attr("_XlaCompile"))
+print(any(frame[0] == "<string>" for frame in moved.traceback))
 with tf.Graph().as_default():
     tf.square(net)
     attempt(lambda: tf.add(net, tf.ones([2])))
@@ -31,6 +55,10 @@ for _ in range(2):
     attempt(lambda: tf.raw_ops.Assign(ref=last, value=last))
     attempt(lambda: tf.raw_ops.AddN(inputs=last))
     attempt(lambda: tf.square(last, name="not a name"))
+    attempt(lambda: tf.constant(0, name="_hidden"))
+    attempt(lambda: tf.matmul(last, tf.zeros([3, 3])))
+tf.get_default_graph().finalize()
+attempt(lambda: tf.square(last))
 graph = tf.get_default_graph().as_graph_def()
 print(len(graph.node), hashlib.sha256(graph.SerializeToString(deterministic=True)).hexdigest())
 """

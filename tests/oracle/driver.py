@@ -37,7 +37,7 @@ def run(program, chosen):
     names = runpy.run_path(program)
     cases = {name[len("case_") :]: value for name, value in names.items() if name.startswith("case_")}
     cases.update(names.get("CASES", {}))
-    graph_mode = os.path.basename(program).startswith("tf1_")
+    graph_mode = os.path.basename(program).startswith("tf1_") and not names.get("IS_EAGER")
     results, failures = {}, {}
     for name in chosen or cases:
         np.random.seed(0)

@@ -27,14 +27,18 @@ def _start_detours() -> None:
     from legacy_compat.convolutions import detours
     from legacy_train._tf import graph_plugin
 
-    graph_plugin.register(detours.rewrite, mark=b"Conv")
+    if not graph_plugin.register(detours.rewrite, mark=b"Conv"):
+        tf.logging.warning(
+            "This build of TensorFlow takes no graph plug-in, so a convolution of this graph stays on oneDNN's slow "
+            "reference kernel. Try TF_ENABLE_ONEDNN_OPTS=0."
+        )
 
 
 def _note(op: tf.Operation) -> None:
     """A process without such an op is spared Grappler's calls."""
     from legacy_compat.convolutions import detours
 
-    if op.type not in detours.OPS:
+    if op.type not in detours.OPS or _start_detours.cache_info().currsize:
         return
     node = op.node_def
     given, made = op.inputs[0].shape, op.outputs[0].shape

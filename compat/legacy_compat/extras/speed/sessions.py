@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from tensorflow.python.client import session
+from tensorflow.python.framework.tensor import Tensor
 
 from legacy_compat.mechanism.patch import Patch
 
@@ -21,24 +22,37 @@ def _from_plans(usual: Any) -> Any:
         return usual
     steps = [getattr(session.BaseSession, name) for name in _SKIPPED_STEPS]
 
-    @functools.cache
-    def fast_run(kind: type) -> Any:
-        """None if the class has inner steps of its own, or this TensorFlow lacks the entry point."""
+    def new_runner(kind: type) -> Any:
+        """False if the class has inner steps of its own, or this TensorFlow lacks the entry point."""
         from legacy_train._tf import direct_run
 
         if steps != [getattr(kind, name) for name in _SKIPPED_STEPS] or not direct_run.has_entry_point():
-            return None
+            return False
         from legacy_train.runtime import fast_runs
 
-        return fast_runs.run
+        return fast_runs.Runner()
 
     @functools.wraps(usual)
     def _run(self: Any, handle: Any, fetches: Any, feed_dict: Any, options: Any, run_metadata: Any) -> Any:
+        members = self.__dict__
         is_usual = handle is None and (feed_dict is None or type(feed_dict) is dict) and not self._closed
-        kind: Any = type(self)
-        run = is_usual and self.__dict__.keys().isdisjoint(_SKIPPED_STEPS) and fast_run(kind)
-        if run:
-            return run(usual, self, fetches, feed_dict, options, run_metadata)
+        if is_usual and members.keys().isdisjoint(_SKIPPED_STEPS):
+            runner = members.get("_legacy_runner")
+            if runner is None:
+                runner = members.setdefault("_legacy_runner", new_runner(type(self)))
+            if runner:
+                return runner.run(usual, self, fetches, feed_dict, options, run_metadata)
         return usual(self, handle, fetches, feed_dict, options, run_metadata)
 
     return _run
+
+
+@patch.replace("tensorflow.python.framework.tensor:Tensor.__hash__")
+def _without_asking_the_graph(usual: Any) -> Any:
+    """Each key of a `feed_dict` is hashed on each step."""
+
+    @functools.wraps(usual)
+    def __hash__(self: Any) -> int:
+        return usual(self) if Tensor._USE_EQUALITY else id(self)
+
+    return __hash__

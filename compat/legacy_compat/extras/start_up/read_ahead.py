@@ -43,9 +43,8 @@ def _read_until(loaded: threading.Event, folders: list[str]) -> None:
     for path in _sources(folders):
         if loaded.is_set():
             return
-        if os.path.exists(
-            importlib.util.cache_from_source(path)
-        ):  # or else files that nobody imports would be compiled
+        # A file without bytecode would be compiled, though nobody may import it.
+        if os.path.exists(importlib.util.cache_from_source(path)):
             with contextlib.suppress(Exception):  # The import itself will meet it again.
                 _read[path] = _todays_get_code(SourceFileLoader("", path), "")
 

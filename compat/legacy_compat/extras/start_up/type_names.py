@@ -1,9 +1,8 @@
-"""The few type names that TensorFlow's ops repeat are compiled and checked once each, and not thousands of times."""
+"""The few lists of type names that TensorFlow's ops repeat are compiled and checked once each."""
 
 import contextlib
-import functools
-import typing
-from typing import Any
+import sys
+from typing import Any, TypeVar
 
 from legacy_compat.mechanism.patch import Patch
 from legacy_compat.mechanism.writing import Place, temporarily
@@ -13,12 +12,22 @@ patch = Patch()
 
 @patch.around_import("tensorflow")
 def _compiled_once() -> contextlib.AbstractContextManager[None]:
-    place = Place(typing, "_type_check")
-    check = place.read()
-    remembered = functools.cache(check)
+    if sys.version_info >= (3, 12):  # Its TypeVar is written in C, and compiles nothing.
+        return contextlib.nullcontext()
+    place = Place(TypeVar, "__init__")
+    todays = place.read()
+    checked: dict[tuple[str, ...], Any] = {}
 
-    def check_once(argument: Any, *args: Any, **kwargs: Any) -> Any:
-        is_dtype_name = type(argument) is str and argument.startswith("_atypes.")
-        return (remembered if is_dtype_name else check)(argument, *args, **kwargs)
+    def __init__(self: Any, name: str, *constraints: Any, **options: Any) -> None:
+        module = sys._getframe(1).f_globals.get("__name__", "__main__")
+        is_for_an_op = module.startswith("tensorflow.python.ops.gen_") and not options
+        if is_for_an_op and constraints in checked:
+            todays(self, name)
+            self.__constraints__ = checked[constraints]
+        else:
+            todays(self, name, *constraints, **options)
+        if is_for_an_op:
+            checked[constraints] = self.__constraints__
+        self.__module__ = module
 
-    return temporarily(place, check_once)
+    return temporarily(place, __init__)

@@ -1,0 +1,26 @@
+"""On a machine without a GPU, a session skips the optimizer's passes that only convert the graph and convert it back.
+
+Those are the passes through MLIR, which 1.15 did not have, and the one that chooses layouts for a GPU.
+"""
+
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+
+from legacy_compat.fast import machine
+from legacy_compat.mechanism.patch import Function, Patch
+
+patch = Patch(tf=1)
+
+
+@patch.wrap("tensorflow.python.client.pywrap_tf_session:TF_NewSessionOptions")
+def _without_idle_passes(todays: Function, target: Any = None, config: tf.ConfigProto | None = None) -> Any:
+    if target or not isinstance(config, tf.ConfigProto) or machine.may_have_gpu():
+        return todays(target, config)
+    quicker = tf.ConfigProto()
+    quicker.CopyFrom(config)
+    rewrites = quicker.graph_options.rewrite_options
+    rewrites.disable_tfg_optimizer = True
+    if rewrites.layout_optimizer == rewrites.DEFAULT and not rewrites.cpu_layout_conversion:
+        rewrites.layout_optimizer = rewrites.OFF
+    return todays(target, quicker)

@@ -1,0 +1,1 @@
+"""Quicker ways to make an op of a plain graph. Each recognises its own case, and leaves every other to TensorFlow."""
