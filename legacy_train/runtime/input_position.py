@@ -18,6 +18,15 @@ KEEPS_PLAIN_SHUFFLE = (__name__, "keeps the plain shuffle")
 # So is one that the layer keeps from reading ahead.
 IS_ON_DEMAND = (__name__, "is read on demand")
 KEEPS_READING_AHEAD = (__name__, "keeps reading ahead")
+# And an `interleave` whose cycle the layer has widened.
+HAS_WHOLE_CYCLE = (__name__, "has a whole cycle")
+KEEPS_SHORT_CYCLE = (__name__, "keeps the short cycle")
+# A record's field -> what marks such a pipeline, and what keeps a graph from being made one.
+_MARKS = {
+    "fused_shuffle": (HAS_FUSED_SHUFFLE, KEEPS_PLAIN_SHUFFLE),
+    "on_demand": (IS_ON_DEMAND, KEEPS_READING_AHEAD),
+    "whole_cycle": (HAS_WHOLE_CYCLE, KEEPS_SHORT_CYCLE),
+}
 _RANDOM = re.compile(
     r"^(?!Stateless)(Random(?!Dataset)|TruncatedNormal|Multinomial|SampleDistorted|.*CandidateSampler)"
 )
@@ -44,10 +53,9 @@ def match_stored_pipeline(model_dir: str) -> None:
     folder = os.path.join(model_dir, layout.POSITION_FOLDER)
     for name in files.names_in(folder):
         record = files.read_record(os.path.join(folder, name), _FORMAT_VERSION) if name.endswith(".json") else None
-        if record and not record.get("fused_shuffle"):
-            tf.add_to_collection(KEEPS_PLAIN_SHUFFLE, True)
-        if record and not record.get("on_demand"):
-            tf.add_to_collection(KEEPS_READING_AHEAD, True)
+        for field, (_, keeps) in _MARKS.items():
+            if record and not record.get(field):
+                tf.add_to_collection(keeps, True)
 
 
 class InputPosition(Monitor):
@@ -106,8 +114,7 @@ class InputPosition(Monitor):
             log.warning("Exact resume cannot hold: TensorFlow cannot save this input's position. %s", error.message)
             return
         last_step = self._stop and self._stop.last_step
-        marks = {"fused_shuffle": HAS_FUSED_SHUFFLE, "on_demand": IS_ON_DEMAND}
-        pipeline = {name: bool(session.graph.get_collection(key)) for name, key in marks.items()}
+        pipeline = {field: bool(session.graph.get_collection(mark)) for field, (mark, _) in _MARKS.items()}
         files.write_record(prefix + ".json", _FORMAT_VERSION, last_step=last_step, **pipeline)
         listed = (path.rpartition("-")[2] for path in checkpoints.listed(self._model_dir))
         removal.remove_input_positions(self._model_dir, {step, *(int(one) for one in listed if one.isdecimal())})

@@ -91,5 +91,14 @@ CHOICES = {
     "saturated": {"make": functools.partial(dense, None, None), "x": ROWS * 9, "loss": "binary_crossentropy"},
     "cosine": {"loss": "cosine_similarity", "compiling": {"metrics": ["cosine_proximity"]}},
     "adagrad": {"optimizer": "adagrad"},
+    "function_metrics": {"compiling": {"metrics": ["mae", keras.losses.kld, keras.losses.logcosh]}},
 }
 CASES = {name: functools.partial(fit, **choice) for name, choice in CHOICES.items()}
+CASES["clipped_twice"] = lambda: fit(
+    x=ROWS * 9, optimizer=getattr(keras.optimizers, "legacy", keras.optimizers).SGD(1.0, clipnorm=0.1, clipvalue=0.03)
+)
+CASES["operating_points"] = lambda: fit(
+    functools.partial(dense, "sigmoid"),
+    ROWS * 9,
+    compiling={"metrics": [keras.metrics.SensitivityAtSpecificity(0.6), keras.metrics.SpecificityAtSensitivity(0.6)]},
+)

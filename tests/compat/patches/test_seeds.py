@@ -89,3 +89,11 @@ def test_an_interrupted_call_goes_on_with_the_pipeline_that_it_stored(tmp_path, 
     before = legacy_train("run", *first_options, "-c", INTERRUPTED, tmp_path, 10)
     after = legacy_train("run", "-c", INTERRUPTED, tmp_path, 0)
     assert (before.stdout, after.stdout) == (order[:9], order[8:]), before.stderr[-1500:] + after.stderr[-1500:]
+
+
+def test_an_interrupted_call_keeps_the_cycle_of_its_interleave(tmp_path):
+    pairs = "interleave(lambda one: tf.data.Dataset.from_tensors(one).repeat(2), num_parallel_calls=1)"
+    program = INTERRUPTED.replace("shuffle(6, 3).repeat(3)", pairs)
+    before = legacy_train("run", "--without=tensorflow.interleave_cycle", "-c", program, tmp_path, 6)
+    after = legacy_train("run", "-c", program, tmp_path, 0)
+    assert (before.stdout, after.stdout) == ("00112", "22334455"), before.stderr[-1500:] + after.stderr[-1500:]

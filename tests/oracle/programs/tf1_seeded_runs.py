@@ -123,3 +123,32 @@ CASES = {
     **{name: functools.partial(trained, make) for name, make in variable_kinds.estimators().items()},
     "learn": learn_model,
 }
+
+
+def case_gradients_inside_a_loop():
+    tf.set_random_seed(2)
+    weights = tf.get_variable("weights", [3])
+
+    def attack(step, x):
+        return step + 1, x + tf.gradients(tf.reduce_sum(tf.square(x * weights + 1)), x)[0]
+
+    attacked = tf.while_loop(lambda step, x: step < 2, attack, [0, tf.ones([3])], back_prop=False)[1]
+    curvature = tf.hessians(tf.reduce_sum(weights * weights * weights), weights)
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        return session.run([attacked, curvature])
+
+
+def case_a_loop_whose_gradient_reads_nothing_of_it():
+    tf.set_random_seed(2)
+    table = tf.get_variable("table", [3, 2])
+
+    def add_row(step, total):
+        return step + 1, total + tf.reduce_sum(tf.nn.embedding_lookup(table + 0.0, [0]))
+
+    loss = tf.while_loop(lambda step, total: step < 3, add_row, [0, 0.0])[1]
+    step = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        session.run(step)
+        return session.run(loss)

@@ -58,3 +58,46 @@ def case_values():
             tf.keras.losses.cosine(square, square**2),
         ]
     )
+
+
+def elements_of(dataset):
+    with tf.Session() as session:
+        iterator = tf.data.make_initializable_iterator(dataset.batch(10000))
+        session.run(iterator.initializer)
+        return session.run(iterator.get_next()).tolist()
+
+
+def case_interleave_reads_one_input_for_each_core():
+    def order(**options):
+        return elements_of(
+            tf.data.Dataset.range(300).interleave(lambda n: tf.data.Dataset.from_tensors(n).repeat(2), **options)
+        )
+
+    return [order(num_parallel_calls=calls) == order() for calls in (1, tf.data.experimental.AUTOTUNE)]
+
+
+def case_legacy_functions_in_a_pipeline():
+    negated = tf.data.Dataset.range(5).map_with_legacy_function(lambda n: tf.py_func(np.negative, [n], tf.int64))
+    return elements_of(negated.filter_with_legacy_function(lambda n: tf.equal(n % 2, 1)))
+
+
+def case_the_structure_of_elements():
+    dataset = tf.data.Dataset.range(2)
+    nothing = tf.data.experimental.Optional.none_from_structure(dataset.element_spec)
+    return dataset.output_classes is tf.Tensor, nothing.value_structure == dataset.element_spec
+
+
+def case_a_split_string():
+    with tf.Session() as session:
+        one, batch = (tf.strings.split(text, ",", result_type="RaggedTensor") for text in ("a,b", ["a,b", "c"]))
+        return session.run(one), session.run(batch).to_list()
+
+
+def case_where_a_keras_optimizer_clips():
+    weights = tf.Variable([3.0, 4.0], use_resource=True)
+    optimizer = tf.keras.optimizers.SGD(1.0, clipnorm=1.0, clipvalue=0.7)
+    gradients = optimizer.get_gradients(tf.nn.l2_loss(weights), [weights])
+    step = optimizer.apply_gradients([(tf.constant([1.0, 2.0]), weights)])
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        return session.run(gradients), session.run(step) and None, session.run(weights)

@@ -1,4 +1,4 @@
-"""Models take a list as `validation_data`, and SciPy's sparse matrices in batches, as in 1.15."""
+"""Models take a list as `validation_data` or around one target, SciPy's sparse matrices and `workers=0`, as in 1.15."""
 
 from typing import Any
 
@@ -45,3 +45,13 @@ def _spec_of(todays: Function, value: Any) -> Any:
 @patch.wrap("tf_keras.src.backend:GraphExecutionFunction.__call__")
 def _run_with_matrices(todays: Function, self: Any, inputs: Any) -> Any:
     return todays(self, [_as_feed(value) for value in inputs] if isinstance(inputs, list) else inputs)
+
+
+@patch.wrap("tf_keras.src.engine.data_adapter:get_data_handler")
+def _under_eager_execution(todays: Function, /, *args: Any, **kwargs: Any) -> Any:
+    """A single output's targets could stand in a list, and no workers meant the main thread."""
+    if isinstance(kwargs.get("y"), list) and len(kwargs["y"]) == 1 and hasattr(kwargs["y"][0], "shape"):
+        kwargs["y"] = kwargs["y"][0]
+    if kwargs.get("workers") == 0:
+        kwargs.update(workers=1, use_multiprocessing=False)
+    return todays(*args, **kwargs)

@@ -112,11 +112,18 @@ def _count_gradient(graph: tf.Graph, op: tf.Operation, grad: Any) -> int | None:
     return count
 
 
+def _make_loop_trigger(backward: Any) -> None:
+    """It is made on first use, which must be outside a region. A gradient inside a forward loop has none."""
+    if backward is not None and backward._grad_sync is None:
+        # Today's gradients may read nothing from the forward loop, and a trigger without inputs is outside the loop.
+        backward.grad_sync._add_control_input(backward.grad_context._pivot_for_body.op)
+
+
 def _counting_gradient(op: tf.Operation, todays: Function, _: Any, /, *grads: Any) -> Any:
     graph = ops.get_default_graph()
     book = ledger.of(graph)
     if gradient_rules.loops_around(op):
-        graph._get_control_flow_context().GetWhileContext().grad_state.grad_sync  # noqa: B018  Made on first use.
+        _make_loop_trigger(graph._get_control_flow_context().GetWhileContext().grad_state)
     with ledger.region(graph, _count_gradient(graph, op, grads[0]), is_gradient=True):
         book.gradients = todays(op, *grads)
     return book.gradients

@@ -16,6 +16,16 @@ patch = Patch(tf=1)
 _SHARING_STATE = ("PyFunc", "Variable", "ResourceGather", "ResourceScatter")
 
 
+def _op_types_of(function: Any) -> Iterator[str]:
+    if hasattr(function, "graph"):
+        definition = function.graph.as_graph_def()
+        yield from (node.op for node in definition.node)
+        functions = definition.library.function
+    else:  # That of `map_with_legacy_function`.
+        functions = [function.definition, *(inner.definition for inner in function._sub_functions.values())]
+    yield from (node.op for inner in functions for node in inner.node_def)
+
+
 def _op_types(dataset: Any) -> Iterator[str]:
     seen = set()
     waiting = [dataset]
@@ -25,26 +35,22 @@ def _op_types(dataset: Any) -> Iterator[str]:
             seen.add(id(stage))
             waiting += stage._inputs()
             for wrapper in stage._functions():
-                definition = wrapper.function.graph.as_graph_def()
-                yield from (node.op for node in definition.node)
-                yield from (node.op for inner in definition.library.function for node in inner.node_def)
+                yield from _op_types_of(wrapper.function)
 
 
 def _on_demand(dataset: Any) -> Any:
-    if hasattr(dataset, "_is_on_demand") or not any(mark in op for op in _op_types(dataset) for mark in _SHARING_STATE):
+    is_chosen = dataset._options_attr.experimental_optimization.inject_prefetch is not None
+    if is_chosen or not any(mark in op for op in _op_types(dataset) for mark in _SHARING_STATE):
         return dataset
     from legacy_train.runtime import input_position
 
-    is_chosen = dataset._options_attr.experimental_optimization.inject_prefetch is not None
-    if is_chosen or tf.get_collection(input_position.KEEPS_READING_AHEAD):
+    if tf.get_collection(input_position.KEEPS_READING_AHEAD):
         return dataset
     tf.add_to_collection(input_position.IS_ON_DEMAND, True)
     options = tf.data.Options()
     options.experimental_optimization.inject_prefetch = False
     with ledger.ours(tf.get_default_graph()):
-        dataset = dataset.with_options(options)
-    dataset._is_on_demand = True
-    return dataset
+        return dataset.with_options(options)
 
 
 @patch.wrap("tensorflow.python.data.ops.dataset_ops:DatasetV2._apply_debug_options")

@@ -50,4 +50,5 @@ def _new_tensor(cls: type, op: tf.Operation, value_index: int, dtype: Any, uniqu
 
 
 patch.put("tensorflow.python.framework.ops:SymbolicTensor.__new__", staticmethod(_new_tensor))
+patch.put("tensorflow.python.framework.tensor:TensorSpec._to_legacy_output_classes", lambda self: Tensor)
 patch.put("tensorflow{,.compat.v1,.python.framework.ops}:Tensor", Tensor)

@@ -1,0 +1,104 @@
+"""tf.keras under eager execution, where today's Keras has another training loop than in a graph."""
+
+import functools
+import tempfile
+
+import keras_fits
+import numpy as np
+import tensorflow as tf
+from keras_fits import ROWS, WORDS, dense, fit, keras, layers, masked, sequence, two_outputs
+from kit import floats
+
+tf.enable_eager_execution()
+IS_EAGER = True
+
+
+def penalised():
+    penalty = keras.regularizers.l2(0.1)
+    return sequence(layers.Dense(2, input_shape=[4], kernel_regularizer=penalty, activity_regularizer=penalty))
+
+
+def normalised():
+    return sequence(layers.Dense(2, input_shape=[4]), layers.BatchNormalization(momentum=0.5))
+
+
+def frozen():
+    model = normalised()
+    model.layers[1].trainable = False
+    return model
+
+
+def with_optimizer(kind, **options):
+    return lambda: fit(x=ROWS * 9, optimizer=kind(**options))
+
+
+CASES = {
+    **keras_fits.CASES,
+    "uneven_batches": functools.partial(fit, validation_split=0.3),
+    "penalised": functools.partial(fit, penalised),
+    "normalised": functools.partial(fit, normalised),
+    "frozen": functools.partial(fit, frozen),
+    "weighted": functools.partial(fit, sample_weight=np.arange(8.0), compiling={"metrics": ["mae", "acc"]}),
+    "class_weights": functools.partial(fit, class_weight={0: 3.0, 1: 0.5}, compiling={"weighted_metrics": ["mae"]}),
+    "masked_metrics": functools.partial(
+        fit, lambda: masked(layers.Dense(2)), WORDS, compiling={"metrics": ["mae"], "weighted_metrics": ["mse"]}
+    ),
+    "two_weighted": functools.partial(fit, two_outputs, WORDS, compiling={"weighted_metrics": ["mae"]}),
+    "step_by_step": functools.partial(fit, penalised, compiling={"run_eagerly": True}),
+    "clipped_norm": with_optimizer(keras.optimizers.SGD, clipnorm=0.1),
+    "clipped_value": with_optimizer(keras.optimizers.Adam, clipvalue=0.1, decay=0.1),
+    "graph_optimizer": with_optimizer(tf.train.AdamOptimizer, learning_rate=0.1),
+}
+
+
+def case_single_batches():
+    model = penalised()
+    model.set_weights([floats("kernel", (4, 2)), np.zeros(2)])
+    model.compile("sgd", "mse", metrics=["mae"])
+    y = floats("y", (8, 2))
+    trained = [model.train_on_batch(ROWS[:size], y[:size], reset_metrics=size == 8) for size in (8, 3, 5)]
+    tested = model.test_on_batch(ROWS, y), model.evaluate(ROWS, y, 5, verbose=0), model.test_on_batch(ROWS[:2], y[:2])
+    return trained, tested, model.metrics_names
+
+
+def case_a_dataset():
+    model = dense()
+    model.set_weights([floats(str(at), one.shape) for at, one in enumerate(model.get_weights())])
+    model.compile("sgd", "mse")
+    batches = tf.data.Dataset.from_tensor_slices((ROWS, floats("y", (8, 2)))).batch(3)
+    losses = []
+    watch = keras.callbacks.LambdaCallback(on_batch_end=lambda batch, logs: losses.append(float(logs["loss"])))
+    history = model.fit(batches.repeat(), None, None, 3, 0, [watch], steps_per_epoch=2, validation_data=batches).history
+    return history, model.get_weights(), losses
+
+
+def case_a_stored_model_trains_on():
+    model = penalised()
+    model.set_weights([floats("kernel", (4, 2)), np.zeros(2)])
+    model.compile("adam", "mse", metrics=["accuracy"], weighted_metrics=["mae"])
+    y = floats("y", (8, 2))
+    model.fit(ROWS, y, verbose=0, shuffle=False)
+    path = tempfile.mkdtemp() + "/model.h5"
+    model.save(path)
+    return keras.models.load_model(path).fit(ROWS, y, 4, verbose=0, shuffle=False).history
+
+
+def case_clipping_outside_fit():
+    weights = tf.Variable([3.0, 4.0])
+    optimizer = keras.optimizers.SGD(1.0, clipnorm=1.0, clipvalue=0.7)
+    optimizer.minimize(lambda: tf.nn.l2_loss(weights), [weights])
+    minimized = weights.numpy()
+    optimizer.apply_gradients([(tf.constant([3.0, 4.0]), weights)])
+    return minimized, weights.numpy()
+
+
+def case_a_generator():
+    model = dense()
+    model.set_weights([floats(str(at), one.shape) for at, one in enumerate(model.get_weights())])
+    model.compile("sgd", "mse", metrics=["mae"])
+    y = floats("y", (8, 2))
+    batches, others = (((ROWS[:size], y[:size]) for size in sizes * 30) for sizes in ([8, 3, 5], [2, 7]))
+    history = model.fit_generator(
+        batches, 2, 3, verbose=0, validation_data=others, validation_steps=2, workers=0
+    ).history
+    return history, model.get_weights()
