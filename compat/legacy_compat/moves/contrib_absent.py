@@ -25,9 +25,7 @@ _REASONS = {
     f"{_NOT_BACK} Its successor is in TensorFlow Probability.": "bayesflow",
     f"{_NOT_BACK} Use tf.import_graph_def, with an `input_map`.": "copy_graph meta_graph_transform",
     f"{_NOT_BACK} Use tf.nn.dynamic_rnn, with a cell of tf.contrib.rnn.": "grid_rnn recurrent",
-    f"{_NOT_BACK} Use tf.estimator.LinearClassifier, which takes tf.estimator.experimental.LinearSDCA.": (
-        "kernel_methods linear_optimizer"
-    ),
+    f"{_NOT_BACK} Use tf.estimator.LinearClassifier, on features that you have mapped.": "kernel_methods",
     f"{_NOT_BACK} Use the optimizer of the same name in tf.train.": "optimizer_v2",
     f"{_NOT_BACK} Export a SavedModel.": "session_bundle",
     f"{_NOT_BACK} Write the computation with ordinary ops.": "labeled_tensor receptive_field solvers specs",

@@ -125,9 +125,8 @@ NAMES_TF1: Names = {
     f"{_LEARN}.NanLossDuringTrainingError": "tensorflow.compat.v1:train.NanLossDuringTrainingError",
     **members(_LEARN, Unsupported("Use tf.contrib.factorization.KMeansClustering."), "KMeansClustering"),
     **members(_LEARN, Unsupported("Use tf.contrib.estimator.RNNEstimator."), "DynamicRnnEstimator"),
-    **members(
-        _LEARN, Unsupported("Use LinearEstimator, with multi_class_head or binary_svm_head."), "LogisticRegressor SVM"
-    ),
+    **members(_LEARN, f"{_OURS}.canned", "SVM"),
+    **members(_LEARN, Unsupported("Use LinearEstimator, with multi_class_head."), "LogisticRegressor"),
     **members(_LEARN, Unsupported("Use tf.train.MonitoredTrainingSession."), "evaluate infer run_feeds run_n train"),
     **members(
         _LEARN, Unsupported("Convert the Dask frame with its compute()."), "extract_dask_data extract_dask_labels"

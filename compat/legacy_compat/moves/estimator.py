@@ -138,10 +138,7 @@ def _files(package: str, surface: str) -> Names:
             "legacy_compat.contrib.training.bucketing:FeedingQueueRunner"
         ),
         **modules(package, "util", _UTIL),
-        f"{package}.tools.checkpoint_converter.*": Unsupported(
-            "It reset the learning rate and miscounted Adam's rates. Give the new estimator the old folder as "
-            "warm_start_from, since the weights have the same names."
-        ),
+        **members(f"{package}.tools.checkpoint_converter", f"{_OURS}.checkpoint_converter", "convert_checkpoint"),
         **modules(package, "exporter", f"{_V1}.exporters"),
         **members(f"{package}.exporter", f"{_V1}.exporters", "_loss_smaller=loss_smaller"),
         **modules(package, "extenders", f"{_V1}.extenders", "tensorflow.contrib.estimator"),

@@ -77,7 +77,7 @@ def case_interleave_reads_one_input_for_each_core():
 
 
 def case_legacy_functions_in_a_pipeline():
-    negated = tf.data.Dataset.range(5).map_with_legacy_function(lambda n: tf.py_func(np.negative, [n], tf.int64))
+    negated = tf.data.Dataset.range(5).map_with_legacy_function(lambda n: tf.py_func(lambda x: -x, [n], tf.int64))
     return elements_of(negated.filter_with_legacy_function(lambda n: tf.equal(n % 2, 1)))
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from legacy_compat.contrib.learn import heads, models
+from legacy_compat.contrib.learn import heads, models, other_heads
 from legacy_compat.contrib.learn.estimator import Estimator
+from legacy_compat.contrib.linear_optimizer import SDCAOptimizer
 
 
 def _one_output(key: str) -> Any:
@@ -108,6 +109,37 @@ class LinearEstimator(Estimator):
         model_fn = models.linear_model_fn(
             head, models.Wide(list(feature_columns), optimizer, _joint_weights), gradient_clip_norm
         )
+        super().__init__(model_fn, model_dir, config, None, feature_engineering_fn)
+
+
+class SVM(Estimator):
+    """A linear support vector machine for two classes, trained with SDCA."""
+
+    predict_classes = _one_output("classes")
+
+    def __init__(
+        self,
+        example_id_column: str,
+        feature_columns: Iterable[Any],
+        weight_column_name: str | None = None,
+        model_dir: Any = None,
+        l1_regularization: float = 0.0,
+        l2_regularization: float = 0.0,
+        num_loss_partitions: int = 1,
+        kernels: Any = None,
+        config: Any = None,
+        feature_engineering_fn: Any = None,
+    ) -> None:
+        if kernels is not None:
+            raise ValueError("SVM is linear, and takes no kernels.")
+        optimizer = SDCAOptimizer(
+            example_id_column,
+            num_loss_partitions,
+            symmetric_l1_regularization=l1_regularization,
+            symmetric_l2_regularization=l2_regularization,
+        )
+        head = other_heads.binary_svm_head(weight_column_name=weight_column_name)
+        model_fn = models.linear_model_fn(head, models.Wide(list(feature_columns), optimizer, joint=False), None)
         super().__init__(model_fn, model_dir, config, None, feature_engineering_fn)
 
 

@@ -61,6 +61,7 @@ def class_metrics(index: int, is_true: tf.Tensor, is_chosen: tf.Tensor, predicti
 class SingleHead(Head):
     default_scope: str
     _loss_fn: Any = None
+    sdca_loss: str | None = None  # the SDCA kernel's name for its loss, if it has that loss
 
     def __init__(self, width: int, label_name: Any, weight_name: Any, centered_bias: bool, head_name: Any) -> None:
         self._width, self._centered_bias = width, centered_bias
@@ -175,6 +176,7 @@ class _RegressionHead(SingleHead):
         super().__init__(*shared)
         self._link_fn = link_fn or tf.identity
         self._error_fn = loss_fn
+        self.sdca_loss = "squared_loss" if loss_fn is tf.math.squared_difference else None
 
     def _predictions(self, logits: tf.Tensor) -> Tensors:
         return {"scores": self._link_fn(tf.squeeze(logits, 1) if self._width == 1 else logits)}
@@ -187,6 +189,7 @@ class _ClassHead(SingleHead):
     def __init__(self, classes: Classes, thresholds: Any, class_ids: Any, loss_fn: Any, *shared: Any) -> None:
         super().__init__(1 if classes.count == 2 else classes.count, *shared)
         self._classes, self._thresholds, self._loss_fn = classes, thresholds or (0.5,), loss_fn
+        self.sdca_loss = None if loss_fn else "logistic_loss"
         self._class_ids = class_ids
         self.default_scope = "binary_logistic_head" if classes.count == 2 else "multi_class_head"
 

@@ -10,7 +10,10 @@ import tf_slim as slim
 
 from legacy_compat.contrib.layers.feature_columns import models as layers
 from legacy_compat.contrib.layers.feature_columns.categorical import Column
+from legacy_compat.contrib.layers.feature_columns.dense import real_valued_column
 from legacy_compat.contrib.learn.model_fn import ModeKeys, ModelFnOps
+from legacy_compat.contrib.linear_optimizer import SDCAOptimizer
+from legacy_train.estimator.canned.columns import parts_of
 from legacy_train.estimator.canned.family import LARGE_SLICE, V1
 from legacy_train.optimize import OPTIMIZER_CLS_NAMES, contrib_optimize_loss
 
@@ -93,7 +96,37 @@ def _optimize(loss: Any, name: str, rate: float, optimizer: Any, clip: Any, mult
     return contrib_optimize_loss(loss, tf.train.get_global_step(), rate, _made(optimizer), **options)
 
 
+def _sdca_model_fn(head: Any, wide: Wide) -> ModelFn:
+    if head.logits_dimension != 1 or not getattr(head, "sdca_loss", None):
+        raise ValueError("SDCA trains only a classifier with two classes, or a regressor with one label.")
+    bias_column = real_valued_column("tf_virtual_bias_column")
+
+    def model_fn(features: Any, labels: Any, mode: str) -> ModelFnOps:
+        with tf.variable_scope("linear", partitioner=wide.optimizer.partitioner) as scope:
+            logits, variables, bias = layers.weighted_sum_from_feature_columns(features, wide.columns, 1, scope=scope)
+
+        def train_op_fn(loss: tf.Tensor) -> Any:
+            model, solved = wide.optimizer.get_train_step(
+                {**variables, bias_column: parts_of(bias)},
+                head.weight_column_name,
+                head.sdca_loss,
+                {**features, bias_column.name: tf.ones_like(logits)},
+                labels,
+                tf.train.get_global_step(),
+            )
+            return model.update_weights(tf.group(solved, loss))
+
+        return head.create_model_fn_ops(features, mode, labels, train_op_fn, logits)
+
+    return model_fn
+
+
 def linear_model_fn(head: Any, wide: Wide, clip_norm: float | None) -> ModelFn:
+    if isinstance(wide.optimizer, SDCAOptimizer):
+        if clip_norm or wide.joint:
+            raise ValueError("SDCA takes neither gradient_clip_norm nor joint weights.")
+        return _sdca_model_fn(head, wide)
+
     def train_op_fn(loss: tf.Tensor) -> Any:
         optimizer = _made(wide.optimizer) or tf.train.FtrlOptimizer(wide.learning_rate)
         if isinstance(optimizer, str):

@@ -53,6 +53,7 @@ class _LabelsHead(SingleHead):
 
 class _SupportVectorHead(SingleHead):
     default_scope = "binary_svm_head"
+    sdca_loss = "hinge_loss"
 
     def _ids(self, labels: tf.Tensor) -> tf.Tensor:
         return tf.reshape(labels, [-1, 1])
