@@ -259,7 +259,7 @@ def completed_config(config: Any, model_dir: Any) -> RunConfig:
         raise ValueError(f"model_dir is {model_dir}, but the RunConfig says {config.model_dir}. Give one of them.")
     if model_dir and files.is_local(model_dir) and set("*?[") & set(model_dir):
         raise ValueError(f"TensorFlow cannot restore from {model_dir}: it reads *, ? and [ as a pattern. Rename it.")
-    if model_dir is None:
+    if not model_dir:
         model_dir = tempfile.mkdtemp()
         log.warning("No model_dir was given, so the model goes into the temporary folder %s.", model_dir)
     session_config = sessions.default_config() if config.session_config is None else config.session_config

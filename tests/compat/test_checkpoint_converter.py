@@ -35,7 +35,8 @@ for name, (kind, old, new) in MODELS.items():
     assert found["global_step"] == 6
     if name == "split":
         weights = tf.estimator.WarmStartSettings(name, "linear/")
-        warm = new(model_dir="warm", warm_start_from=weights).train(lambda: tf.data.Dataset.from_tensors(data()).take(0))
+        nothing = lambda: tf.data.Dataset.from_tensors(data()).take(0)
+        warm = new(model_dir="warm", warm_start_from=weights).train(nothing)
         np.testing.assert_allclose(warm.evaluate(data, 1)["average_loss"], expected["average_loss"], rtol=1e-5)
 for kind, target in ("dnn", "other/model"), ("linear", "new_split/model.ckpt-3"), ("trees", "other/model"):
     try:

@@ -87,9 +87,12 @@ def test_missing_text_is_named():
         input_fn()
 
 
-def test_what_cannot_run_says_what_to_do():
+def test_what_cannot_run_says_what_to_do(tmp_path):
+    model = v1.tpu.TPUEstimator(lambda features: None, tmp_path, v1.tpu.RunConfig(), train_batch_size=8)
     with pytest.raises(NotImplementedError, match="use_tpu=False"):
-        v1.tpu.TPUEstimator(lambda features: None, config=v1.tpu.RunConfig())
+        model.train(lambda params: tf.ones([1]), steps=1)
+    with pytest.raises(NotImplementedError, match="use_tpu=False"):
+        model.evaluate(lambda params: tf.ones([1]), steps=1)
 
 
 def test_head_is_the_abstract_base_of_the_heads():

@@ -49,7 +49,7 @@ class SDCAOptimizer:
         sparse = [column for column in columns_to_variables if isinstance(column, IdColumn)]
         dense = [column for column in columns_to_variables if not isinstance(column, IdColumn)]
         examples = {
-            "sparse_features": [summed_pairs(*one._get_sparse_tensors(builder), one._num_buckets) for one in sparse],
+            "sparse_features": [summed_pairs(one._get_sparse_tensors(builder), one._num_buckets) for one in sparse],
             "dense_features": [tf.reshape(builder.get(one), [tf.size(labels), -1]) for one in dense],
             "example_labels": labels,
             "example_weights": tf.reshape(features[weight_column_name], [-1])

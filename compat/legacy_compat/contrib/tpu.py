@@ -76,5 +76,5 @@ class ErrorRendezvous:
 
     def raise_errors(self, timeout_sec: float = 0) -> None:
         for error in self._errors.values():
-            if error is not None and not isinstance(error, tf.errors.CancelledError):
+            if error is not None and not isinstance(error, (tf.errors.CancelledError, tf.errors.AbortedError)):
                 raise error

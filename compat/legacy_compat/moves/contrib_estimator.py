@@ -132,6 +132,6 @@ NAMES_TF1: Names = {
 DIFFERENCES = {
     f"{_TPU}.AsyncCheckpointSaverHook": "It saves between steps, and not in the background.",
     f"{_TPU}.CrossShardOptimizer": "Without a TPU it applies the gradients as they are, where 1.15 failed.",
-    f"{_TPU}.TPUEstimator": "It needs `use_tpu=False`, and an export has no TPU graph.",
+    f"{_TPU}.TPUEstimator": "Training needs `use_tpu=False`, and an export has no TPU graph.",
     f"{_TPU}.export_estimator_savedmodel": "The export has no TPU graph.",
 }

@@ -1,6 +1,6 @@
 """tf.estimator, served by the engine, and the private paths to it that libraries import."""
 
-from legacy_compat.mechanism.tables import NO_TPU, Names, Unsupported, members, modules
+from legacy_compat.mechanism.tables import NO_TPU, Names, members, modules
 
 _V1 = "legacy_train.estimator"
 _V2 = f"{_V1}.v2"

@@ -14,7 +14,7 @@ _LONGEST_VALUE = 16
 _forms: dict[Hashable, direct.Form] = {}
 
 
-def _value_key(value: Any) -> Hashable:
+def _value_key(value: Any) -> Any:
     if isinstance(value, np.number) or (type(value) is np.ndarray and value.dtype.kind in "iuf"):
         if value.size <= _LONGEST_VALUE:
             return type(value), value.dtype, value.shape, value.tobytes()

@@ -56,7 +56,7 @@ class LinearSDCA:
             weights = Weights(state_manager.get_variable(column, "weights"))
             if columns.is_categorical(column):
                 sparse[weights] = summed_pairs(
-                    *column.get_sparse_tensors(state.cache, state_manager), column.num_buckets
+                    column.get_sparse_tensors(state.cache, state_manager), column.num_buckets
                 )
             else:
                 dense[weights] = tf.reshape(column.get_dense_tensor(state.cache, state_manager), [tf.size(labels), -1])

@@ -32,8 +32,9 @@ class Settings(NamedTuple):
     adaptive: bool
 
 
-def summed_pairs(ids: tf.SparseTensor, weights: tf.SparseTensor | None, size: int) -> SparseFeatures:
+def summed_pairs(ids_and_weights: tuple[tf.SparseTensor, tf.SparseTensor | None], size: int) -> SparseFeatures:
     """Each pair of an example and a valid id once, as the kernel requires, with the sum of its weights."""
+    ids, weights = ids_and_weights
     valid = ids.values >= 0
     values = tf.ones_like(ids.values, tf.float32) if weights is None else tf.cast(weights.values, tf.float32)
     codes = ids.indices[:, 0] * size + tf.cast(ids.values, tf.int64)

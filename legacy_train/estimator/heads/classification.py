@@ -14,6 +14,8 @@ from legacy_train.estimator.heads.task import Classes, LossFn, Task, Tensors, ch
 
 
 def checked_class_count(n_classes: Any, at_least: int = 3) -> int:
+    if tf.is_tensor(n_classes) and (constant := tf.get_static_value(n_classes)) is not None:
+        n_classes = constant.item()
     check_whole(at_least, n_classes=n_classes)
     return int(n_classes)
 

@@ -8,7 +8,7 @@ import tensorflow.compat.v1 as tf
 from legacy_train._types import Function, Opaque, Params, Path
 from legacy_train.estimator.estimator import Estimator
 from legacy_train.estimator.spec import EstimatorSpec, ModeKeys
-from legacy_train.estimator.tpu.config import RunConfig
+from legacy_train.estimator.tpu.config import RunConfig, check_positive_integer
 from legacy_train.runtime.calling import call_with_accepted, fn_args
 from legacy_train.warm_start import WarmStartSettings
 
@@ -39,10 +39,10 @@ def _with(params: Any, **values: Any) -> Any:
 
 
 class TPUEstimator(Estimator):
-    """An Estimator that passes the batch size of each mode as `params["batch_size"]`. It needs `use_tpu=False`.
+    """An Estimator that passes the batch size of each mode as `params["batch_size"]`.
 
-    `batch_axis`, `eval_on_tpu`, `export_to_tpu` and `embedding_config_spec` describe the work of a TPU, so they
-    change nothing. An export has the CPU graph only.
+    With `use_tpu`, it can only export, and evaluate if `eval_on_tpu` is off. `batch_axis`, `export_to_tpu` and
+    `embedding_config_spec` describe the work of a TPU, so they change nothing. An export has the CPU graph only.
     """
 
     def __init__(
@@ -63,10 +63,8 @@ class TPUEstimator(Estimator):
         embedding_config_spec: Opaque | None = None,
         export_saved_model_api_version: Opaque = 1,
     ) -> None:
-        if use_tpu or not export_to_cpu:
-            raise NotImplementedError(
-                "legacy-train cannot run on a TPU or export for one. Pass use_tpu=False, and leave export_to_cpu on."
-            )
+        if not export_to_cpu:
+            raise NotImplementedError("legacy-train cannot export for a TPU. Leave export_to_cpu on.")
         if not isinstance(config, RunConfig):
             raise ValueError(f"A TPUEstimator's config must be a tpu.RunConfig, not {config!r}.")
         taken = [key for key in _RESERVED if params is not None and key in params]
@@ -77,6 +75,11 @@ class TPUEstimator(Estimator):
             ModeKeys.EVAL: eval_batch_size,
             ModeKeys.PREDICT: predict_batch_size,
         }
+        self._modes_on_tpu = {ModeKeys.TRAIN, ModeKeys.PREDICT, eval_on_tpu and ModeKeys.EVAL} if use_tpu else set()
+        if use_tpu:
+            if train_batch_size is None:
+                raise ValueError("With use_tpu, a TPUEstimator needs a train_batch_size.")
+            check_positive_integer(train_batch_size, "train_batch_size")
         if model_fn is None:
             raise ValueError("A TPUEstimator needs a model_fn.")
         super().__init__(model_fn, model_dir, config, params, warm_start_from)
@@ -94,6 +97,8 @@ class TPUEstimator(Estimator):
         return _with(self.params, batch_size=size) if size and fed_by_input_fn else self.params
 
     def _call_input_fn(self, input_fn: Callable[..., Any], mode: str, input_context: Any = None) -> Any:
+        if mode in self._modes_on_tpu:
+            raise NotImplementedError("legacy-train cannot run on a TPU. Pass use_tpu=False.")
         if "params" not in fn_args(input_fn):
             raise ValueError('The input_fn of a TPUEstimator must take `params`, to read params["batch_size"].')
         tf.add_to_collection((TPUEstimator, "fed"), True)

@@ -222,7 +222,20 @@ def case_tpu_estimator():
     config = tpu.RunConfig(tpu.TPUConfig(10, 8, per_host_input_for_training=3), save_checkpoints_steps=5)
     model = tpu.TPUEstimator(tpu_model_fn, None, config, {"own": 1}, False, 4, 2, 3, export_to_tpu=False)
     model.train(input_fn, max_steps=2)
+    for_a_tpu = tpu.TPUEstimator(
+        tpu_model_fn,
+        model.model_dir,
+        config,
+        {"own": 1},
+        train_batch_size=8,
+        eval_batch_size=2,
+        eval_on_tpu=False,
+        export_to_tpu=False,
+    )
     return [
+        for_a_tpu.evaluate(input_fn, 1),
+        signatures(for_a_tpu.export_saved_model(tempfile.mkdtemp(), serving_input)),
+        error_of(tpu.TPUEstimator, tpu_model_fn, config=config),
         model.evaluate(input_fn, 1),
         next(model.predict(input_fn)),
         signatures(model.export_saved_model(tempfile.mkdtemp(), serving_input)),

@@ -192,3 +192,13 @@ def case_metric_specs():
 
 def case_head_with_scores_on_the_threshold():
     return evaluated(head.multi_class_head(2), tf.zeros([3, 1]), [[1], [0], [1]])
+
+
+def case_the_baseline_of_version_2():
+    from tensorflow_estimator.python.estimator.canned import baseline
+
+    def data():
+        return {"x": tf.ones([3, 1])}, tf.constant([0, 2, 2])
+
+    model = baseline.BaselineClassifierV2(n_classes=3).train(data, steps=2)
+    return model.evaluate(data, 1), {name: model.get_variable_value(name) for name in model.get_variable_names()}

@@ -182,3 +182,9 @@ def case_a_sequence_mask_of_ones_own_is_kept():
         return {"steps": steps, "sequence_mask": tf.constant([[1, 0], [1, 1]])}, tf.constant([[0, 1], [1, 1]])
 
     return model.evaluate(input_fn, steps=1)["label/mean"]
+
+
+def case_unusual_arguments():
+    head = tf.estimator.MultiClassHead(tf.constant(3))
+    folder = tf.estimator.Estimator(lambda features: None, model_dir="").model_dir
+    return int(head.logits_dimension), os.listdir(folder)

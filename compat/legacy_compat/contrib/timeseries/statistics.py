@@ -52,7 +52,8 @@ class InputStatisticsFromMiniBatch:
             ]
         if not (update_statistics and TIMES in features and VALUES in features):
             return stored
-        new = self._with_batch(stored, latest, sums, features[TIMES], tf.cast(features[VALUES], self._dtype))
+        times = tf.cast(features[TIMES], tf.int64)
+        new = self._with_batch(stored, latest, sums, times, tf.cast(features[VALUES], self._dtype))
         with tf.control_dependencies([*map(tf.assign, tf.nest.flatten(stored), tf.nest.flatten(new))]):
             return tf.nest.map_structure(tf.identity, new)
 

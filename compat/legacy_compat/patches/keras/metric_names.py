@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tensorflow.python import tf2
 from tf_keras.src.engine import training_utils_v1
 
 from legacy_compat.mechanism.patch import Function, Patch
@@ -30,6 +31,6 @@ def _named_as_in_a_graph(todays: Function, self: Any, metric: Any, y_t: Any, y_p
 @patch.wrap(f"{_CONTAINER}._set_metric_names")
 def _marking_the_weighted(todays: Function, self: Any) -> None:
     for metric in (one for of_an_output in self._weighted_metrics for one in of_an_output if one is not None):
-        if not metric._name.startswith("weighted_"):  # A stored model's has the mark already.
+        if not (tf2.enabled() or metric._name.startswith("weighted_")):  # A stored model's has the mark already.
             metric._name = f"weighted_{metric._name}"
     todays(self)
