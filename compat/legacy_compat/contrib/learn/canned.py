@@ -7,7 +7,7 @@ import tensorflow.compat.v1 as tf
 
 from legacy_compat.contrib.learn import heads, models, other_heads
 from legacy_compat.contrib.learn.estimator import Estimator
-from legacy_compat.contrib.linear_optimizer import SDCAOptimizer
+from legacy_compat.contrib.linear_optimizer.optimizer import SDCAOptimizer
 
 
 def _one_output(key: str) -> Any:

@@ -12,7 +12,7 @@ from legacy_compat.contrib.layers.feature_columns import models as layers
 from legacy_compat.contrib.layers.feature_columns.categorical import Column
 from legacy_compat.contrib.layers.feature_columns.dense import real_valued_column
 from legacy_compat.contrib.learn.model_fn import ModeKeys, ModelFnOps
-from legacy_compat.contrib.linear_optimizer import SDCAOptimizer
+from legacy_compat.contrib.linear_optimizer.optimizer import SDCAOptimizer
 from legacy_train.estimator.canned.columns import parts_of
 from legacy_train.estimator.canned.family import LARGE_SLICE, V1
 from legacy_train.optimize import OPTIMIZER_CLS_NAMES, contrib_optimize_loss

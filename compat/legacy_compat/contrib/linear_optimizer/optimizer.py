@@ -1,4 +1,4 @@
-"""tf.contrib.linear_optimizer: SDCA, by itself or as the optimizer of a linear model of `tf.contrib.learn`."""
+"""SDCA as the optimizer of a linear model of `tf.contrib.learn`."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -7,15 +7,8 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 
 from legacy_compat.contrib.layers.feature_columns.categorical import IdColumn, builder_of
-from legacy_compat.restored.estimator import sdca_model
+from legacy_compat.contrib.linear_optimizer.model import SdcaModel
 from legacy_train.estimator.canned.sdca_solver import summed_pairs
-
-
-class SdcaModel(sdca_model.SdcaModel):
-    """As the Estimator's, but the solver takes an L2 strength below 1 as 1."""
-
-    _least_l2 = 1.0
-    _suffix = "_unshrinked/SDCAOptimizer"
 
 
 @dataclasses.dataclass(frozen=True)

@@ -43,7 +43,7 @@ class SparseFeatureColumn(SparseFeatures):
         return tuple.__new__(cls, (*indices, values))
 
 
-class SdcaModel:
+class EstimatorsSdcaModel:
     """Run `minimize()` many times, and then `update_weights(op)` to bring the result into the variables."""
 
     _least_l2 = 0.0
@@ -114,3 +114,10 @@ class SdcaModel:
         loss = self.unregularized_loss(examples)
         total_weight = tf.reduce_sum(tf.cast(examples["example_weights"], tf.float64))
         return loss + self._solver.penalty(self._stated_l2 / 2) / total_weight
+
+
+class SdcaModel(EstimatorsSdcaModel):
+    """That of tf.contrib, whose solver takes an L2 strength below 1 as 1."""
+
+    _least_l2 = 1.0
+    _suffix = "_unshrinked/SDCAOptimizer"
