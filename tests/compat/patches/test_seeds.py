@@ -97,3 +97,18 @@ def test_an_interrupted_call_keeps_the_cycle_of_its_interleave(tmp_path):
     before = legacy_train("run", "--without=tensorflow.interleave_cycle", "-c", program, tmp_path, 6)
     after = legacy_train("run", "-c", program, tmp_path, 0)
     assert (before.stdout, after.stdout) == ("00112", "22334455"), before.stderr[-1500:] + after.stderr[-1500:]
+
+
+def test_a_seeded_eager_fit_warns_that_its_random_numbers_differ():
+    program = """if True:
+        import numpy as np, tensorflow as tf
+        tf.enable_eager_execution()
+        tf.set_random_seed(1)
+        model = tf.keras.Sequential([tf.keras.layers.Dense(1, input_shape=[1])])
+        model.compile("sgd", "mse")
+        model.fit(np.ones([4, 1]), np.ones([4, 1]), verbose=0, shuffle=False)
+        tf.logging.error("now shuffled")
+        model.fit(np.ones([4, 1]), np.ones([4, 1]), verbose=0)
+    """
+    before, _, after = legacy_train("run", "-c", program).stderr.partition("now shuffled")
+    assert "may not give" not in before and "traced under eager execution" in after

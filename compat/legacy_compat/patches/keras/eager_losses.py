@@ -1,12 +1,12 @@
 """Under eager execution, a model reports its loss as in 1.15.
 
-A batch's loss is its own, and not the mean so far. In an evaluation, the batches of a dataset or a generator count
-alike, whatever their size. `train_on_batch` resets the metrics afterwards, and not before.
+A batch's loss is its own, and not the mean so far. Batches count alike, whatever their size, in the loss of each output
+and in an evaluation on a dataset or a generator. `train_on_batch` resets the metrics afterwards, and not before.
 """
 
 import inspect
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow.compat.v2 as tf
 from tf_keras.src.engine import data_adapter
@@ -35,6 +35,13 @@ class _Total:
         self.mean.update_state(loss, sample_weight)
 
 
+class _OfAnOutput(NamedTuple):
+    mean: Any
+
+    def update_state(self, loss: Any, sample_weight: Any) -> None:
+        self.mean.update_state(loss)
+
+
 def _total_of(losses: Any) -> _Total | None:
     return getattr(losses, "_total_as_in_1_15", None)
 
@@ -46,15 +53,18 @@ def _with_total(todays: Function, self: Any, /, *args: Any, **kwargs: Any) -> No
 
 
 @patch.wrap("tf_keras.src.engine.compile_utils:LossesContainer.__call__")
-def _through_total(todays: Function, self: Any, /, *args: Any, **kwargs: Any) -> Any:
+def _through_stand_ins(todays: Function, self: Any, y_true: Any, y_pred: Any, *args: Any, **kwargs: Any) -> Any:
     if tf.distribute.has_strategy():  # Replicas run in threads, and each has only its part of the loss.
-        return todays(self, *args, **kwargs)
-    mean = self._total_loss_mean
+        return todays(self, y_true, y_pred, *args, **kwargs)
+    if not self._built:
+        self.build(y_pred)
+    means = self._total_loss_mean, self._per_output_metrics
     self._total_loss_mean = _total_of(self)
+    self._per_output_metrics = [None if mean is None else _OfAnOutput(mean) for mean in self._per_output_metrics]
     try:
-        return todays(self, *args, **kwargs)
+        return todays(self, y_true, y_pred, *args, **kwargs)
     finally:
-        self._total_loss_mean = mean
+        self._total_loss_mean, self._per_output_metrics = means
 
 
 @patch.wrap(f"{_MODEL}.test_step")

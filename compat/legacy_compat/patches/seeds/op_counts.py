@@ -39,6 +39,8 @@ def _from_the_count(todays: Function, op_seed: Any) -> Any:
         return todays(op_seed)
     book = ledger.of(graph)
     doubts.note_our_own_ops(graph)
+    if tf.executing_eagerly_outside_functions():
+        book.suspect("a function that is traced under eager execution, such as the step of Keras's `fit`")
     if book.doubt or book.unseeded:
         _warn(book.doubt or f"a call of {book.unseeded} before the seed was set")
     return todays(ledger.reached(graph))

@@ -6,6 +6,7 @@
 from typing import Any
 
 import tensorflow.compat.v1 as tf
+from tensorflow.python import tf2
 from tensorflow.python.data.ops import dataset_ops, shuffle_op
 from tensorflow.python.framework import ops
 
@@ -17,7 +18,8 @@ _DATA = "tensorflow.python.data"
 
 
 def _in_old_order(todays: Any, shuffle: Any, count: Any) -> Any:
-    if tf.executing_eagerly() or not (tf.get_static_value(shuffle._seed) or tf.get_default_graph().seed is not None):
+    is_eager_v2 = tf.executing_eagerly() and tf2.enabled()  # Its shuffle was another op, which was never fused.
+    if is_eager_v2 or not (tf.get_static_value(shuffle._seed) or tf.get_default_graph().seed is not None):
         return todays
     from legacy_compat.seeds import shuffling
     from legacy_train.runtime import input_position
