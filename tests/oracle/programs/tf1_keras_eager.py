@@ -7,7 +7,7 @@ import keras_fits
 import numpy as np
 import tensorflow as tf
 from keras_fits import ROWS, WORDS, dense, fit, keras, layers, masked, sequence, two_outputs
-from kit import floats
+from kit import error_of, floats
 
 tf.enable_eager_execution()
 IS_EAGER = True
@@ -185,3 +185,11 @@ def case_loops_over_a_seeded_shuffle():
     shuffled = tf.data.Dataset.range(6).shuffle(4, 3)
     pipelines = shuffled, shuffled.repeat(2), shuffled.batch(3).repeat(2)
     return [[one.numpy() for one in pipeline] for pipeline in pipelines for _ in range(2)]
+
+
+def case_class_weights_with_gaps():
+    model = fixed(sequence(layers.Dense(4, "softmax", input_shape=[4])))
+    model.compile("sgd", "sparse_categorical_crossentropy")
+    labels = np.array([1, 3] * 4)
+    loss = model.train_on_batch(ROWS, labels, class_weight={1: 2, 3: 0.5})
+    return loss, error_of(model.train_on_batch, ROWS, labels - 1, class_weight={1: 2, 3: 0.5}) != "no error"

@@ -101,3 +101,20 @@ def case_where_a_keras_optimizer_clips():
     with tf.Session() as session:
         session.run(tf.global_variables_initializer())
         return session.run(gradients), session.run(step) and None, session.run(weights)
+
+
+def case_weights_of_a_list_of_layers():
+    import h5py
+    from tensorflow.python.keras.saving import hdf5_format
+
+    def layer(name, start):
+        made = tf.keras.layers.Dense(1, kernel_initializer=start, name=name)
+        made.build([None, 2])
+        return made
+
+    with h5py.File(tempfile.mkdtemp() + "/weights.h5", "w") as file:
+        hdf5_format.save_weights_to_hdf5_group(file, [layer("first", "ones")])
+        by_name, by_place = [layer("other", "zeros"), layer("first", "zeros")], layer("any", "zeros")
+        hdf5_format.load_weights_from_hdf5_group_by_name(file, by_name)
+        hdf5_format.load_weights_from_hdf5_group(file, layers=[by_place])
+    return [one.get_weights() for one in (*by_name, by_place)]

@@ -1,5 +1,6 @@
-"""Models take a list as `validation_data` or around one target, SciPy's sparse matrices and `workers=0`, as in 1.15."""
+"""Models take their data in 1.15's forms, such as a list as `validation_data` or SciPy's sparse matrices."""
 
+import numbers
 from typing import Any
 
 import numpy as np
@@ -55,3 +56,16 @@ def _under_eager_execution(todays: Function, /, *args: Any, **kwargs: Any) -> An
     if kwargs.get("workers") == 0:
         kwargs.update(workers=1, use_multiprocessing=False)
     return todays(*args, **kwargs)
+
+
+@patch.wrap("tf_keras.src.engine.data_adapter:_make_class_weight_map_fn")
+def _with_gaps_between_classes(todays: Function, class_weight: dict[Any, float]) -> Function:
+    if not all(isinstance(key, numbers.Real) for key in class_weight) or len(class_weight) == max(class_weight) + 1:
+        return todays(class_weight)
+    weigh = todays({key: float(class_weight.get(key, np.nan)) for key in range(int(max(class_weight)) + 1)})
+
+    def checked(*data: Any) -> Any:
+        x, y, weights = weigh(*data)
+        return x, y, tf.debugging.check_numerics(weights, "The data has a class that class_weight lacks")
+
+    return checked
