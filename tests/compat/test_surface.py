@@ -15,7 +15,7 @@ CHECKS = Path(__file__).with_name("checks")
     "mode, files",
     [
         ("1", ["both_modes", "tf1", "libraries", "early_tf1", "cudnn", "recurrent", "old_files", "standalone_keras"]),
-        ("2", ["both_modes", "tf2", "early_tf2"]),
+        ("2", ["both_modes", "tf2", "early_tf2", "checkpoint_converter"]),
     ],
 )
 def test_checks_pass(mode, files):

@@ -272,3 +272,15 @@ def test_a_library_that_was_built_for_1_15_says_how_to_rebuild_it(tmp_path):
     subprocess.run(["g++", "-shared", "-fPIC", "-xc++", "-", "-o", tmp_path / "old.so"], input=source, check=True)
     with pytest.raises(tf.errors.NotFoundError, match="Build it again from its source"):
         tf.load_op_library(str(tmp_path / "old.so"))
+
+
+def test_a_keras_optimizer_under_a_loss_scale_clips_the_true_gradients():
+    with tf.Graph().as_default(), tf.Session() as session:
+        weight = tf.Variable(8.0, use_resource=True)
+        optimizer = tf.keras.mixed_precision.experimental.LossScaleOptimizer(
+            tf.keras.optimizers.SGD(1.0, clipvalue=0.5), 128
+        )
+        step = optimizer.get_updates(weight * weight, [weight])
+        session.run(tf.global_variables_initializer())
+        session.run(step)
+        assert session.run(weight) == 7.5

@@ -80,3 +80,12 @@ CASES["smooth_hinge"] = functools.partial(solve, "smooth_hinge_loss")
 CASES["classifier"] = functools.partial(fitted, functools.partial(linear, learn.LinearClassifier))
 CASES["regressor"] = functools.partial(fitted, functools.partial(linear, learn.LinearRegressor))
 CASES["svm"] = functools.partial(fitted, functools.partial(learn.SVM, "id", l2_regularization=5.0))
+
+
+def case_a_sharded_table():
+    from tensorflow.contrib.linear_optimizer.python.ops import sharded_mutable_dense_hashtable
+
+    table = sharded_mutable_dense_hashtable.ShardedMutableDenseHashTable(tf.int64, tf.float32, 0.5, -1, -2, 2)
+    with tf.Session() as session:
+        session.run(table.insert(tf.constant([3, 4, 7], tf.int64), tf.constant([1.0, 2.0, 3.0])))
+        return session.run([table.lookup(tf.constant([7, 5, 4], tf.int64)), [one.size() for one in table.table_shards]])

@@ -17,7 +17,15 @@ _OPTIMIZER = "tf_keras.src.optimizers.legacy.optimizer_v2:OptimizerV2"
 _have_clipped: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
+def _clips_as_in_1_15(optimizer: Any) -> bool:
+    """1.15 had no `global_clipnorm`, and refused to clip under a loss scale, whose gradients are too large for it."""
+    is_newer = optimizer._global_clipnorm is not None or hasattr(optimizer, "_is_wrapped_by_loss_scale_optimizer")
+    return not is_newer and (optimizer._clipnorm is not None or optimizer._clipvalue is not None)
+
+
 def _clipped(optimizer: Any, pairs: list[Any]) -> list[Any]:
+    if not _clips_as_in_1_15(optimizer):
+        return pairs
     _have_clipped.add(optimizer)
     if optimizer._clipnorm is not None:
         pairs = optimizer._clipnorm_fn(pairs)
@@ -48,7 +56,7 @@ def _compute_gradients(
 
 @patch.wrap(f"{_OPTIMIZER}._transform_gradients")
 def _without_clipping(todays: Function, self: Any, grads_and_vars: Any) -> Any:
-    if self._clipnorm is None and self._clipvalue is None:
+    if not _clips_as_in_1_15(self):
         return todays(self, grads_and_vars)
     if self not in _have_clipped:
         _warn()

@@ -18,13 +18,22 @@ def _cores() -> int:
 
 
 @patch.wrap("tensorflow.python.data.ops.interleave_op:_ParallelInterleaveDataset.__init__")
-def _init(todays: Function, self: Any, dataset: Any, function: Any, cycle: Any, /, *args: Any, **kwargs: Any) -> None:
+def _init(
+    todays: Function,
+    self: Any,
+    input_dataset: Any,
+    map_func: Any,
+    cycle_length: Any,
+    block_length: Any,
+    num_parallel_calls: Any,
+    *args: Any,
+    **kwargs: Any,
+) -> None:
     from legacy_train.runtime import input_position
 
-    calls = args[1]
-    is_unstated = type(cycle) is int and cycle == tf.data.experimental.AUTOTUNE and type(calls) is int
+    is_unstated = type(cycle_length) is int and cycle_length == tf.data.experimental.AUTOTUNE
     with tf.init_scope():  # It may be inside another stage's function.
-        if is_unstated and not tf.get_collection(input_position.KEEPS_SHORT_CYCLE):
+        if is_unstated and type(num_parallel_calls) is int and not tf.get_collection(input_position.KEEPS_SHORT_CYCLE):
             tf.add_to_collection(input_position.HAS_WHOLE_CYCLE, True)
-            cycle = max(_cores(), calls)
-    todays(self, dataset, function, cycle, *args, **kwargs)
+            cycle_length = max(_cores(), num_parallel_calls)
+    todays(self, input_dataset, map_func, cycle_length, block_length, num_parallel_calls, *args, **kwargs)
