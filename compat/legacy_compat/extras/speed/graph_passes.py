@@ -1,6 +1,6 @@
-"""On a machine without a GPU, a session skips the optimizer's passes that only convert the graph and convert it back.
+"""Without an NVIDIA driver, a session skips the optimizer's passes through MLIR, and its choice of layouts for a GPU.
 
-Those are the passes through MLIR, which 1.15 did not have, and the one that chooses layouts for a GPU.
+1.15 had no such MLIR passes, and they take a fifth of the time in which a session prepares a run.
 """
 
 from typing import Any
