@@ -49,6 +49,7 @@ CASES = {
         fit, lambda: masked(layers.Dense(2)), WORDS, compiling={"metrics": ["mae"], "weighted_metrics": ["mse"]}
     ),
     "two_weighted": functools.partial(fit, two_outputs, WORDS, compiling={"weighted_metrics": ["mae"]}),
+    "a_class_by_name": functools.partial(fit, functools.partial(dense, "sigmoid"), compiling={"metrics": ["AUC"]}),
     "step_by_step": functools.partial(fit, penalised, compiling={"run_eagerly": True}),
     "clipped_norm": with_optimizer(keras.optimizers.SGD, clipnorm=0.1),
     "clipped_value": with_optimizer(keras.optimizers.Adam, clipvalue=0.1, decay=0.1),

@@ -1,6 +1,6 @@
 """Without an NVIDIA driver, a session skips the optimizer's passes through MLIR, and its choice of layouts for a GPU.
 
-1.15 had no such MLIR passes, and they take a fifth of the time in which a session prepares a run.
+1.15 had no MLIR passes. With that choice, they take a fifth of the time in which a session prepares a run.
 """
 
 from typing import Any

@@ -4,6 +4,7 @@ from typing import Any
 
 from tensorflow.python import tf2
 from tf_keras.src.engine import training_utils_v1
+from tf_keras.src.metrics.base_metric import MeanMetricWrapper
 
 from legacy_compat.mechanism.patch import Function, Patch
 
@@ -23,7 +24,7 @@ def _of_a_renamed_function(todays: Function, metric: Any, weighted: bool = False
 @patch.wrap(f"{_CONTAINER}._get_metric_object")
 def _named_as_in_a_graph(todays: Function, self: Any, metric: Any, y_t: Any, y_p: Any) -> Any:
     made = todays(self, metric, y_t, y_p)
-    if isinstance(metric, str) or hasattr(metric, "__name__"):
+    if type(made) is MeanMetricWrapper and (isinstance(metric, str) or hasattr(metric, "__name__")):
         made._name = training_utils_v1.get_metric_name(metric)
     return made
 
